@@ -1,0 +1,1 @@
+"""Forecasts of water demand, sewer inflow and river flow from the files you already have."""

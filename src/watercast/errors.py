@@ -1,0 +1,17 @@
+"""Errors that a user can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A file or an option cannot be used. The message names the place and the remedy."""
+
+
+def suggestion(name: str, choices: Iterable[str], most: int = 12) -> str:
+    """A sentence that offers the closest of `choices`, or lists them."""
+    names = list(choices)
+    if close := get_close_matches(name, names, n=1):
+        return f'Did you mean "{close[0]}"?'
+    listed = ", ".join(f'"{choice}"' for choice in names[:most])
+    return f"Choose from {listed}{', ...' if len(names) > most else '.'}"

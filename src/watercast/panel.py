@@ -1,0 +1,53 @@
+"""The data model: series and their covariates on one regular grid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Bools, Floats
+from watercast.grid import Grid
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """A driver of the series, such as rain or population.
+
+    `values` is (1, time) when all series share it, else (series, time). It starts at the grid's start
+    and is at least as long as the panel: longer where it reaches into the future.
+    """
+
+    name: str
+    values: Floats
+    known_ahead: bool = False
+    rain: bool = False  # named as rain by the user; otherwise rain is recognised from its values
+    unit: str = ""
+
+    def __post_init__(self) -> None:
+        self.values.setflags(write=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Raw observations, (series, time), NaN where missing, from the first to the latest of any series."""
+
+    ids: tuple[str, ...]
+    values: Floats
+    grid: Grid
+    units: tuple[str, ...]  # one per series; empty where unknown
+    covariates: tuple[Covariate, ...] = ()
+    excluded: Bools | None = None  # like `values`: periods that nothing may learn from
+
+    def __post_init__(self) -> None:
+        self.values.setflags(write=False)
+
+    @property
+    def length(self) -> int:
+        """The number of times."""
+        return self.values.shape[1]
+
+    @cached_property
+    def times(self) -> pd.DatetimeIndex:
+        """The instant of each column of `values`."""
+        return self.grid.times(np.arange(self.length))
