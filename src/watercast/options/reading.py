@@ -18,3 +18,6 @@ class ReadOptions:
     tz: str | None = option("the time zone, such as Europe/Rome; never guessed", "ZONE")
     covariates: tuple[Any, ...] = option("a file of covariates, joined on time", "FILE", "many", path=True)
     known_ahead: tuple[str, ...] = option("a covariate whose future may be used, or all", "COL", "many")
+    rain: tuple[str, ...] = option(
+        "a column that holds rain, which is summed and not averaged", "COL", "many"
+    )
