@@ -1,0 +1,100 @@
+"""From keyword arguments and a TOML file to settings objects."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import Field, fields
+from datetime import date, timedelta
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from watercast.errors import InputError, suggestion
+from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
+from watercast.options.reading import ReadOptions
+
+_GROUPS = (ReadOptions, CalendarOptions, MethodOptions, ForecastOptions, BacktestOptions)
+_FIELDS = {field.name: field for group in _GROUPS for field in fields(group)}
+
+
+def flag(name: str) -> str:
+    """The command-line spelling of an option."""
+    return "--" + name.replace("_", "-")
+
+
+def settle(given: Mapping[str, Any], *groups: type[Any]) -> tuple[Any, ...]:
+    """One object of each of `groups`, from keyword arguments laid over the file named by `config`.
+
+    The file may also hold options of other verbs, so that one file serves them all.
+    """
+    known = [field.name for group in groups for field in fields(group)]
+    for name in given:
+        if name not in (*known, "config"):
+            raise InputError(f'There is no option "{name}" here. {suggestion(name, known)}')
+    values = _read_config(Path(given["config"])) if given.get("config") else {}
+    values |= {name: value for name, value in given.items() if value is not None}
+    return tuple(
+        group(**{f.name: _normalise(f, values[f.name]) for f in fields(group) if f.name in values})
+        for group in groups
+    )
+
+
+def arguments(*settings: Any) -> list[str]:
+    """The command-line arguments that give these settings. A data frame appears as FRAME."""
+    words: list[str] = []
+    for group in settings:
+        for field in fields(group):
+            value, kind = getattr(group, field.name), field.metadata["kind"]
+            if kind == "flag":
+                words += [flag(field.name)] * value
+            elif value is not None:
+                items = [value] if kind == "one" else [",".join(value)] if kind == "list" and value else value
+                for item in items:
+                    words += [flag(field.name), str(item) if isinstance(item, str | PathLike) else "FRAME"]
+    return words
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path given to --config.") from None
+    except ValueError as error:
+        raise InputError(f'{path} is not TOML: {error}. Write lines such as horizon = "7d".') from None
+    values = {}
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        if name not in _FIELDS:
+            raise InputError(f'{path}: there is no option "{key}". {suggestion(name, _FIELDS)}')
+        if _FIELDS[name].metadata["path"]:
+            value = [path.parent / str(v) for v in value] if isinstance(value, list) else path.parent / str(value)
+        values[name] = value
+    return values
+
+
+def _normalise(field: Field[Any], value: Any) -> Any:
+    kind = field.metadata["kind"]
+    if kind == "flag":
+        if not isinstance(value, bool):
+            raise InputError(f"{flag(field.name)} is either true or false, not {value!r}.")
+        return value
+    if field.metadata["path"]:
+        items = list(value) if isinstance(value, list | tuple) else [value]
+    else:
+        several = hasattr(value, "__iter__") and not isinstance(value, str)
+        items = [_text(item) for item in (value if several else [value])]
+    if kind == "list":
+        return tuple(part.strip() for item in items for part in item.split(",") if part.strip())
+    return tuple(items) if kind == "many" else _single(field.name, items)
+
+
+def _single(name: str, items: Sequence[Any]) -> Any:
+    if len(items) != 1:
+        raise InputError(f"{flag(name)} takes one value, not {len(items)}.")
+    return items[0]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, timedelta):
+        seconds = int(value.total_seconds())
+        return f"{seconds}s" if seconds % 86_400 else f"{value.days}d"
+    return value.isoformat() if isinstance(value, date) else str(value)
