@@ -1,15 +1,21 @@
 """From files and frames to a `Panel`."""
 
-import re
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from watercast.errors import InputError, suggestion
-from watercast.grid import DAY, Grid, Span
+from watercast.arrays import Floats
+from watercast.errors import InputError
+from watercast.io.covariates import Roles, join_covariates, lanes_for, load_covariates
+from watercast.io.exclusions import read_exclusions
+from watercast.io.grids.extent import reach
+from watercast.io.grids.placing import Placement, place
+from watercast.io.log import Finding, Log
+from watercast.io.records import load_blocks, merge
+from watercast.io.selection import Series, choose_variables, keep_only, list_series
+from watercast.io.times.dates import DateOrder
+from watercast.io.times.zones import parse_zone, zone_of
 from watercast.options.reading import ReadOptions
 from watercast.panel import Covariate, Panel
 
@@ -19,55 +25,99 @@ class Reading:
     """The data, and what was skipped, merged or assumed on the way."""
 
     panel: Panel
-    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]  # every row and cell that was not taken as it stands
+    remarks: tuple[str, ...]  # assumptions that concern no one row
+    notes: tuple[str, ...]  # the findings that matter and the remarks, a sentence each
+    sources: tuple[str, ...]
+    time_columns: tuple[str, ...]
+    id_columns: tuple[str, ...]
 
 
 def read(data: Any, options: ReadOptions) -> Reading:
     """Read a path or a frame, or a list of them that continue one another."""
-    parts = data if isinstance(data, list | tuple) else [data]
-    table = pd.concat([_columns(part, options, options.time) for part in parts]).groupby(level=0).mean()
-    variables = list(table.columns.unique(0))
-    targets = list(options.target) or (["y"] if "y" in variables else variables)
-    for name in targets:
-        if name not in variables:
-            raise InputError(f'--target: there is no column "{name}". {suggestion(name, variables)}')
-    series = table[targets]
-    keys = [k for k in series.columns if not options.only or (k[1] or k[0]) in options.only]
-    seen = series[keys].dropna(how="all").index
-    seconds = int(seen.tz_localize(None).to_series().diff().mode()[0].total_seconds())
-    step = Span(seconds, "second") if seconds < DAY else Span(seconds // DAY, "day")
-    grid = Grid(seen[0], Span(round(seconds / DAY / 30.4), "month") if seconds >= 28 * DAY else step)
-    length = grid.position(seen[-1]) + 1
-    others = [table.drop(columns=targets, level=0)]
-    others += [_columns(file, options, ()).groupby(level=0).mean() for file in options.covariates]
-    covariates = []
-    for other in others:
-        times = grid.times(np.arange(max(length, grid.position(other.index[-1]) + 1)))
-        for name in other.columns.unique(0):
-            block = other[name].reindex(times).to_frame() if other[name].ndim == 1 else other[name]
-            block = block.reindex(times, columns=[k[1] for k in keys] if block.shape[1] > 1 else None)
-            ahead = bool({name, "all"} & set(options.known_ahead))
-            covariates.append(Covariate(name, block.to_numpy().T.copy(), ahead, name in options.rain))
-    values = series[keys].reindex(grid.times(np.arange(length))).to_numpy().T.copy()
-    units = tuple((re.findall(r"\((.*)\)$", k[0]) or [options.unit or ""])[0] for k in keys)
-    return Reading(Panel(tuple(k[1] or k[0] for k in keys), values, grid, units, tuple(covariates)), ())
+    try:
+        return _read(list(data) if isinstance(data, list | tuple) else [data], options)
+    except MemoryError as error:
+        raise InputError("The data does not fit in the free memory.\nExport a part of it.") from error
 
 
-def _columns(source: Any, options: ReadOptions, time: tuple[str, ...]) -> pd.DataFrame:
-    if isinstance(source, str | PathLike):
-        excel = str(source).endswith(".xlsx")
-        frame = pd.read_excel(source, engine="calamine") if excel else pd.read_csv(source)
-    else:
-        frame = pd.DataFrame(source) if isinstance(source, pd.DataFrame | pd.Series) else source.to_pandas()
-        frame = frame.reset_index(drop=not isinstance(frame.index, pd.DatetimeIndex)).rename(columns=str)
-    stamps = frame.pop(time[0] if time else "ds" if "ds" in frame else frame.columns[0])
-    first = str(stamps.iloc[0])
-    times = pd.DatetimeIndex(pd.to_datetime(stamps, dayfirst="/" in first, utc="+" in first)).as_unit("s")
-    key = options.id[0] if options.id else "unique_id"
-    ids = frame.pop(key).astype(str).to_numpy() if key in frame else np.full(len(frame), "")
-    if options.tz and times.tz:
-        times = times.tz_convert(options.tz)
-    elif options.tz:
-        once = ~pd.MultiIndex.from_arrays([times, ids]).duplicated()
-        times = times.tz_localize(options.tz, ambiguous=once, nonexistent="NaT")
-    return frame.select_dtypes("number").astype(float).groupby([times, ids]).mean().unstack()
+def _read(parts: list[Any], options: ReadOptions) -> Reading:
+    if not parts:
+        raise InputError("No data was given.\nGive a path, or a pandas or Polars frame.")
+    log = Log()
+    zone, clock = parse_zone(options.tz, "--tz"), parse_zone(options.file_tz, "--file-tz")
+    blocks = load_blocks(parts, options, DateOrder.of(options, binding=True), log, "the frame")
+    zone = zone or clock or zone_of([block.stamps for block in blocks], log)
+    records = merge(blocks, zone, clock, log)
+    if not records:
+        raise InputError(f"{blocks[0].source}: every value is missing.\nCheck the export.")
+
+    targets, drivers = choose_variables(blocks, records, options)
+    everything = list_series(records, targets)
+    series = keep_only(everything, options.only)
+    files = load_covariates(options, everything, zone, clock, log)
+    roles = Roles.of(options, targets, [*drivers, *(v.name for some in files for v in some.variables)])
+
+    placement = place(records, series, len(drivers), zone, options, log)
+    values, units = _targets(placement, series, roles, options, log)
+    placement, values = placement.trimmed(values)
+    grid, length = placement.grid, placement.length
+    covariates = join_covariates(
+        _drivers(placement, drivers, series, roles, log), files, series, grid, length, roles, log
+    )
+    excluded = read_exclusions(options, everything, series, grid, length, log)
+
+    by_id = {name: unit for block in blocks for name, unit in block.units.items()}
+    named_units = tuple(units[one.variable] or by_id.get(one.id) or options.unit or "" for one in series)
+    return Reading(
+        Panel(tuple(one.name for one in series), values, grid, named_units, covariates, excluded),
+        tuple(log.findings),
+        tuple(dict.fromkeys(log.remarks)),
+        log.notes(),
+        tuple(dict.fromkeys(block.source for block in blocks)),
+        tuple(dict.fromkeys(name for block in blocks for name in block.time_names)),
+        tuple(dict.fromkeys(name for block in blocks for name in block.id_names)),
+    )
+
+
+def _targets(
+    placement: Placement, series: list[Series], roles: Roles, options: ReadOptions, log: Log
+) -> tuple[Floats, dict[str, str]]:
+    """The values of the series, and the unit of each of their variables."""
+    values = np.empty((len(series), placement.length))
+    members: dict[str, list[int]] = {}
+    for i, one in enumerate(series):
+        members.setdefault(one.variable, []).append(i)
+    units = {}
+    for part in placement.placed:
+        for variable in part.records.variables:
+            if own := members.get(variable.name):
+                lanes, rows = lanes_for(part.records.ids, [series[i] for i in own])
+                if options.cumulative:
+                    placed, units[variable.name] = (
+                        placement.volumes(part, variable, lanes, log),
+                        variable.unit,
+                    )
+                else:
+                    how = roles.how(variable, target=True) if placement.resampled else "mean"
+                    placed, units[variable.name] = placement.values(
+                        part, variable, lanes, placement.length, how, log
+                    )
+                values[own] = placed[rows]
+    return values, units
+
+
+def _drivers(
+    placement: Placement, names: list[str], series: list[Series], roles: Roles, log: Log
+) -> list[Covariate]:
+    """The covariates among the data's own columns, which may run on after the targets stop."""
+    found = {}
+    for part in placement.placed:
+        lanes, rows = lanes_for(part.records.ids, series)
+        for variable in part.records.variables:
+            if variable.name in names and lanes.max() >= 0:
+                length = reach(part.positions[~np.isnan(variable.values)], placement.length)
+                how = roles.how(variable, target=False) if placement.resampled else "mean"
+                values, unit = placement.values(part, variable, lanes, length, how, log)
+                found[variable.name] = roles.covariate(variable.name, values, unit, rows)
+    return [found[name] for name in names if name in found]

@@ -1,0 +1,210 @@
+"""Covariates from the data's own columns and from other files."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import numpy as np
+
+from watercast.arrays import Floats, Ints
+from watercast.errors import InputError
+from watercast.grid import Grid
+from watercast.io import limits
+from watercast.io.grids.aligning import Intervals
+from watercast.io.grids.binning import is_rain
+from watercast.io.log import Log, quoted
+from watercast.io.names import find, folded, matches
+from watercast.io.records import Records, merge
+from watercast.io.selection import Series
+from watercast.io.sources import load
+from watercast.io.tables.numbers import Variable
+from watercast.io.tables.shapes import read_blocks
+from watercast.io.times.dates import DateOrder
+from watercast.options.reading import ReadOptions
+from watercast.panel import Covariate
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user said of columns, by their real names."""
+
+    known_ahead: frozenset[str]
+    rain: frozenset[str]
+    summed: frozenset[str]
+
+    @classmethod
+    def of(cls, options: ReadOptions, targets: Sequence[str], covariates: Sequence[str]) -> "Roles":
+        """Match the names in the options to the columns."""
+        ahead = [name for name in options.known_ahead if folded(name) != "all" or matches(name, covariates)]
+        if ahead and not covariates:
+            raise InputError(
+                f'--known-ahead: "{ahead[0]}" is not a covariate, as there are none.\nAdd --target or --covariates.'
+            )
+
+        def resolved(wanted: Sequence[str], names: Sequence[str], option: str, noun: str) -> frozenset[str]:
+            return frozenset(names[find(name, names, option, noun)] for name in wanted)
+
+        known, columns = resolved(ahead, covariates, "--known-ahead", "covariate"), [*targets, *covariates]
+        summed = (
+            targets if options.sum == ("all",) else resolved(options.sum, columns, "--sum", "numeric column")
+        )
+        return cls(
+            frozenset(covariates) if len(ahead) < len(options.known_ahead) else known,
+            resolved(options.rain, columns, "--rain", "numeric column"),
+            frozenset(summed),
+        )
+
+    def how(self, variable: Variable, target: bool) -> str:
+        """How readings combine into a longer interval: "mean", "sum" or "rain"."""
+        if variable.name in self.summed:
+            return "sum"
+        return "rain" if variable.name in self.rain or is_rain(variable, target) else "mean"
+
+    def covariate(self, name: str, values: Floats, unit: str, rows: Ints) -> Covariate:
+        """A covariate whose series `i` has `values[rows[i]]`, or nothing where that is -1."""
+        shared = (rows >= 0).all() and all(
+            np.array_equal(row, values[0], equal_nan=True) for row in values[1:]
+        )
+        if not shared:
+            limits.check(f'"{name}"', len(rows) * values.shape[1], limits.VALUES, "values on the grid")
+            values = np.where(rows[:, None] >= 0, values[rows], np.nan)
+        return Covariate(
+            name, values[:1] if shared else values, name in self.known_ahead, name in self.rain, unit
+        )
+
+
+def side_options(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
+    """The options for a table from elsewhere: the data's --time and --id hold only if it has those columns."""
+    time, ids = (
+        stated if all(matches(name, names) for name in stated) else ()
+        for stated in (options.time, options.id)
+    )
+    return replace(options, time=time, id=ids, target=())
+
+
+def load_covariates(
+    options: ReadOptions, series: Sequence[Series], zone: dt.tzinfo | None, clock: dt.tzinfo | None, log: Log
+) -> list[Records]:
+    """The records in the covariate files. Ids that name none of the series become part of the names."""
+    known = {folded(name) for one in series for name in (one.id, one.name) if name}
+    targets = {folded(one.variable) for one in series}
+    found = []
+    for file in options.covariates:
+        blocks = [
+            block
+            for table in load(file, replace(options, sheet=("all",)), log, "the covariate frame")
+            for block in read_blocks(
+                table, side_options(options, table.names), DateOrder.of(options, False), log
+            )
+            if block.variables
+        ]
+        for records in merge(blocks, zone, clock, log):
+            if own := [variable.name for variable in records.variables if folded(variable.name) in targets]:
+                log.remarks.append(
+                    f"{records.sources[0]}: {quoted(own)} is being forecast, so it is no covariate."
+                )
+                records = replace(records, variables=tuple(v for v in records.variables if v.name not in own))
+            if records.ids == ("",) or known & set(map(folded, records.ids)):
+                found.append(records)
+            elif any(one.id for one in series) and blocks[0].id_names[0] in (*options.id, "unique_id"):
+                raise InputError(
+                    f"{records.sources[0]}: none of its ids ({quoted(records.ids)}) is a series of the data "
+                    f"({quoted(one.id for one in series)}).\nSpell them alike."
+                )
+            else:
+                log.remarks.append(
+                    f"{records.sources[0]}: its ids name no series, so each is a covariate of all."
+                )
+                found += [_shared(records, key) for key in np.unique(records.keys)]
+    return found
+
+
+def lanes_for(ids: Sequence[str], series: Sequence[Series]) -> tuple[Ints, Ints]:
+    """A lane for each id that a series needs, else -1; and each series' lane, else -1."""
+    exact = {name: key for key, name in enumerate(ids)}
+    loose = {folded(name): key for key, name in enumerate(ids)}
+    keys = np.array(
+        [
+            exact.get(
+                one.id or one.name, loose.get(folded(one.id), loose.get(folded(one.name), loose.get("", -1)))
+            )
+            for one in series
+        ]
+    )
+    needed = np.unique(keys[keys >= 0])
+    lanes = np.full(len(ids), -1)
+    lanes[needed] = np.arange(len(needed))
+    return lanes, np.where(keys >= 0, lanes[keys], -1)
+
+
+def join_covariates(
+    own: list[Covariate],
+    files: Sequence[Records],
+    series: Sequence[Series],
+    grid: Grid,
+    length: int,
+    roles: Roles,
+    log: Log,
+) -> tuple[Covariate, ...]:
+    """The data's `own` covariates and those of the files. One that is in several continues through them."""
+    found = {folded(covariate.name): covariate for covariate in own}
+    for records in files:
+        source = records.sources[0]
+        lanes, rows = lanes_for(records.ids, series)
+        if absent := [one.name for one, row in zip(series, rows, strict=True) if row < 0]:
+            log.remarks.append(f"{source} has no rows for {quoted(absent)}.")
+        intervals = Intervals.of(records, grid)
+        reaches = False
+        for variable in records.variables:
+            ahead = variable.name in roles.known_ahead
+            values, unit = intervals.align(
+                variable, lanes, grid, length, roles.how(variable, False), ahead, log
+            )
+            reaches |= not np.isnan(values).all() or np.isnan(variable.values).all()
+            new = roles.covariate(variable.name, values, unit, rows)
+            key = folded(new.name)
+            if key not in found:
+                found[key] = new
+            elif continued := _continued(found[key], new):
+                found[key] = continued
+            else:
+                name = f"{PurePath(source).stem} / {new.name}"
+                log.remarks.append(
+                    f'{source}: "{new.name}" differs from its namesake, and is called "{name}".'
+                )
+                found[f"{key} {len(found)}"] = replace(new, name=name)
+        if records.variables and not reaches:
+            raise InputError(
+                f"{source}: none of its values falls in or soon after the period of the data, which starts on "
+                f"{grid.start:%Y-%m-%d}.\nCheck its dates."
+            )
+    size = sum(covariate.values.size for covariate in found.values())
+    limits.check("--covariates", size, limits.VALUES, "values on the grid", "Give fewer covariates.")
+    return tuple(found.values())
+
+
+def _shared(records: Records, key: int) -> Records:
+    some = records.take(records.keys == key)
+    variables = tuple(replace(v, name=f"{records.ids[key]} / {v.name}") for v in some.variables)
+    return replace(some, ids=("",), keys=some.keys * 0, variables=variables)
+
+
+def _continued(first: Covariate, second: Covariate) -> Covariate | None:
+    """`first` with its gaps and its future from `second`; None if they are two different things."""
+    length = max(first.values.shape[1], second.values.shape[1])
+    old, new = np.broadcast_arrays(
+        *(
+            np.pad(c.values, ((0, 0), (0, length - c.values.shape[1])), constant_values=np.nan)
+            for c in (first, second)
+        )
+    )
+    differing = (~np.isnan(old) & ~np.isnan(new) & (old != new)).sum()
+    if (
+        differing > max((~np.isnan(old)).sum(), (~np.isnan(new)).sum()) / 2
+        or len({folded(c.unit) for c in (first, second) if c.unit}) > 1
+    ):
+        return None
+    return replace(
+        first, values=np.where(np.isnan(old), new, old), known_ahead=first.known_ahead or second.known_ahead
+    )

@@ -1,0 +1,1 @@
+"""From records to a regular grid: its step and extent, resampling, totalisers, covariates and exclusions."""

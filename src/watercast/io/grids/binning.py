@@ -1,0 +1,60 @@
+"""Readings gathered into the intervals of a grid."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from watercast.arrays import Floats, Ints, ratio
+from watercast.grid import DAY
+from watercast.io import vocabulary
+from watercast.io.names import folded
+from watercast.io.tables.numbers import Variable
+from watercast.rain import rain_like
+
+_DEPTH = re.compile(r"(mm|cm|in|inch|inches|l/m2)(?: ?(?:/|per) ?(h|hr|hour|d|day))?")
+
+
+def gather(
+    values: Floats, lanes: Ints, positions: Ints, shape: tuple[int, int], total: bool
+) -> tuple[Floats, Ints]:
+    """The mean or `total` of the readings in each lane and interval, and their number.
+
+    Readings outside `shape`, such as those in lane -1, are left out.
+    """
+    inside = ~np.isnan(values) & (lanes >= 0) & (positions >= 0) & (positions < shape[1])
+    cells = (lanes * shape[1] + positions)[inside]
+    count = np.bincount(cells, minlength=shape[0] * shape[1])
+    result = np.full(len(count), np.nan)
+    if count.max(initial=0) <= 1:
+        result[cells] = values[inside]
+    else:
+        sums = np.bincount(cells, values[inside], len(count))
+        result = ratio(sums, count > 0 if total else count)
+        result[np.isinf(result)] = np.nan
+    return result.reshape(shape), count.reshape(shape)
+
+
+def is_rain(variable: Variable, target: bool) -> bool:
+    """Whether a column is rain though the user did not say so.
+
+    A pump or an overflow is mostly zero too, so values alone decide only for a covariate with no other unit.
+    """
+    depth = bool(_DEPTH.fullmatch(folded(variable.unit)))
+    named = vocabulary.RAIN.within(variable.name)
+    if (variable.unit and not depth) or (target and not named):
+        return False
+    if named and depth:
+        return True
+    switch = np.isin(variable.values[~np.isnan(variable.values)], (0, 1)).all()
+    return (named or not switch) and bool(rain_like(variable.values)[-1])
+
+
+def as_depth(variable: Variable, gap: int) -> Variable:
+    """Rain in mm/h or mm/day as the depth in each `gap` seconds, which can be summed."""
+    match = _DEPTH.fullmatch(folded(variable.unit))
+    if not match or not match[2] or not gap:
+        return variable
+    return replace(
+        variable, values=variable.values * gap / (3600 if match[2][0] == "h" else DAY), unit=match[1]
+    )

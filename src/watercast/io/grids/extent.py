@@ -1,0 +1,49 @@
+"""Refusing a grid that a mistyped date has stretched, or that is simply too large."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Ints
+from watercast.errors import InputError
+from watercast.grid import DAY, Span
+from watercast.io import limits
+from watercast.io.records import Records, held
+from watercast.io.times.zones import as_times
+
+_FUTURE = 100_000  # steps of a covariate kept beyond the data, which no horizon reaches
+
+
+def reach(positions: Ints, length: int) -> int:
+    """The length of a covariate with values at `positions`, beside data of `length`."""
+    return int(np.clip(positions.max(initial=-1) + 1, length, length + _FUTURE))
+
+
+def check_extent(records: Sequence[Records], step: Span, rows: int, zone: dt.tzinfo | None) -> None:
+    """Refuse readings that need too large a grid for `rows` series, or of which a few lie years away."""
+    valued = [some.instants[held(some.variables, len(some.rows))] for some in records]
+    instants = np.sort(pd.unique(np.concatenate(valued)))
+    if len(instants) < 2:
+        return
+    span = int(instants[-1] - instants[0])
+    times = span // step.seconds + 1
+    too_large = times > limits.TIMES or times * rows > limits.VALUES
+    cut = int(np.diff(instants).argmax())
+    gap = int(instants[cut + 1] - instants[cut])
+    strays = min(cut + 1, len(instants) - cut - 1)
+    few = strays <= max(1, len(instants) / 100) and len(instants) >= 8
+    if (few and gap > max(3 * (span - gap), 300 * DAY)) or (too_large and gap > span / 2):
+        stray, neighbour = instants[[cut, cut + 1] if strays == cut + 1 else [cut + 1, cut]]
+        some = next(some for some in records if stray in some.instants)
+        shown = as_times(np.array([stray, neighbour]), zone)
+        raise InputError(
+            f"{some.place(int(np.argmax(some.instants == stray)))}: {shown[0]} is far from the other times (the nearest "
+            f"is {shown[1]}) and would stretch the record to {times:,} steps of {step}.\n"
+            "Correct the date or delete the row."
+        )
+    source = records[0].sources[0]
+    remedy = "Use a longer step with --resample, fewer series with --only, or a shorter period."
+    limits.check(source, times, limits.TIMES, f"steps of {step}", remedy)
+    limits.check(source, times * rows, limits.VALUES, f"values ({rows:,} series by {times:,} times)", remedy)

@@ -1,0 +1,204 @@
+"""The data's own columns on their grid."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from watercast.arrays import Floats, Ints
+from watercast.errors import InputError
+from watercast.grid import Grid, Span
+from watercast.io.grids.binning import as_depth, gather
+from watercast.io.grids.extent import check_extent
+from watercast.io.grids.spacing import (
+    Spacing,
+    calendar_grid,
+    containing,
+    find_spacing,
+    own_spacing,
+    seconds_at,
+    typical_gap,
+)
+from watercast.io.grids.totalisers import Register
+from watercast.io.log import Log, counted
+from watercast.io.records import Records, held
+from watercast.io.selection import Series
+from watercast.io.tables.numbers import Variable
+from watercast.options.reading import ReadOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Readings with their positions on a grid."""
+
+    records: Records  # with instants moved onto the readings' own grid, where they keep one
+    positions: Ints
+    gap: int  # the readings' own step in seconds, or their typical gap
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A grid that starts at the first reading of a target, and the place of every reading on it."""
+
+    grid: Grid
+    length: int  # up to the last reading of a target
+    placed: list[Placed]
+    resampled: bool
+    regular: bool
+
+    def trimmed(self, values: Floats) -> tuple["Placement", Floats]:
+        """The placement and the targets' `values` without the empty intervals at either end."""
+        seen = np.flatnonzero(~np.isnan(values).all(axis=0))
+        if not len(seen):
+            raise InputError(
+                f"{self.placed[0].records.sources[0]}: no interval of {self.grid.step} has enough readings for a "
+                "value.\nCheck --resample and --cumulative."
+            )
+        return self.cut(int(seen[0]), int(seen[-1])), np.ascontiguousarray(values[:, seen[0] : seen[-1] + 1])
+
+    def cut(self, first: int, last: int) -> "Placement":
+        """The placement from position `first` to `last`."""
+        placed = (
+            [replace(part, positions=part.positions - first) for part in self.placed]
+            if first
+            else self.placed
+        )
+        return replace(
+            self, grid=replace(self.grid, start=self.grid.time(first)), length=last - first + 1, placed=placed
+        )
+
+    def values(
+        self, part: Placed, variable: Variable, lanes: Ints, length: int, how: str, log: Log
+    ) -> tuple[Floats, str]:
+        """A variable as (lanes, `length`), and its unit. `how` is "mean", "sum" or "rain".
+
+        `lanes` gives each id's row of the result, or -1 to leave it out.
+        """
+        total = self.resampled and how != "mean"
+        variable = as_depth(variable, part.gap) if total and how == "rain" else variable
+        shape = int(lanes.max()) + 1, length
+        values, count = gather(variable.values, lanes[part.records.keys], part.positions, shape, total)
+        if self.resampled and self.regular:
+            share = count / np.maximum(
+                np.diff(seconds_at(self.grid, np.arange(length + 1))) / part.gap * 0.98, 1
+            )
+            partial = (count > 0) & (share < (1 if part.gap < 26 * 86_400 else 0.9))
+            # The first and last intervals hold only one part of the cycle, such as the night of a day.
+            edge = ((count > 0).cumsum(axis=1) == 1) | ((count > 0)[:, ::-1].cumsum(axis=1)[:, ::-1] == 1)
+            dropped = (
+                partial
+                if how == "sum"
+                else partial & edge & (share < 0.5) & ((count > 0).sum(1, keepdims=True) > 2)
+            )
+            values[dropped] = np.nan
+            for cells, outcome in ((dropped, "left missing"), (partial & ~dropped, "computed from the rest")):
+                if cells.any():
+                    log.remarks.append(
+                        f'"{variable.name}": {counted(cells.sum(), "interval")} short of readings, {outcome}.'
+                    )
+        return values, variable.unit
+
+    def volumes(self, part: Placed, variable: Variable, lanes: Ints, log: Log) -> Floats:
+        """A totaliser's readings as the volume in each interval, (lanes, length)."""
+        records = part.records
+        values = np.full((int(lanes.max()) + 1, self.length), np.nan)
+        edges = seconds_at(self.grid, np.arange(self.length + 1))
+        reach = (1.5 if self.regular else 3) * max(
+            part.gap, self.grid.step.seconds / (1.5 if self.regular else 2)
+        )
+        events = np.zeros((3, len(records.rows)), bool)
+        starts = np.searchsorted(records.keys, np.arange(len(lanes) + 1))
+        for key in np.flatnonzero(lanes >= 0):
+            rows = np.arange(starts[key], starts[key + 1])
+            rows = rows[~np.isnan(variable.values[rows])]
+            rows = rows[np.diff(records.instants[rows], prepend=np.iinfo(np.int64).min // 2) > 0]
+            if len(rows) < 2:
+                continue
+            register = Register.of(records.instants[rows], variable.values[rows])
+            if register.reset.sum() > max(2, len(rows) / 4):
+                raise InputError(
+                    f'{records.place(rows[register.reset.argmax()])}: "{variable.name}" falls here and '
+                    f"{register.reset.sum() - 1:,} more times, so it is not a totaliser.\n"
+                    "Drop --cumulative, or name only the totalisers with --target."
+                )
+            values[lanes[key]] = register.volumes(edges, reach)
+            events[:, rows] = register.rollover, register.reset, register.glitch
+        outcomes = (
+            "read as a rollover",
+            "read as a reset, with the volume before it missing",
+            "skipped as a glitch",
+        )
+        for what, rows in zip(outcomes, events, strict=True):
+            records.report(what, rows, log, variable.name)
+        return values
+
+
+def place(
+    records: Sequence[Records],
+    series: Sequence[Series],
+    covariates: int,
+    zone: dt.tzinfo | None,
+    options: ReadOptions,
+    log: Log,
+) -> Placement:
+    """Choose the grid for `records`, on which `series` and a number of `covariates` will lie."""
+    if options.stamps not in (None, "start", "end"):
+        raise InputError(f'--stamps: "{options.stamps}" is neither start nor end. Write one of them.')
+    step = Span.parse(options.resample, "--resample") if options.resample else None
+    leading = _only(records, series)
+    spacing = own_spacing(leading, zone) if step else find_spacing(leading, zone)
+    gap = spacing.grid.step.seconds if spacing else typical_gap(leading)
+    if step and spacing and step.seconds < 0.9 * gap and typical_gap(leading):
+        raise InputError(
+            f"--resample: {step} is shorter than the step of the data, {spacing.grid.step}.\nChoose a longer step."
+        )
+    grid = (
+        calendar_grid(step, min(int(r.instants.min()) for r in leading), zone)
+        if step or not spacing
+        else spacing.grid
+    )
+    check_extent(leading, grid.step, len(series) + covariates * len({one.id for one in series}), zone)
+    ends = options.stamps == "end" and not options.cumulative
+    placed = [_placed(some, spacing, grid, gap, ends, log) for some in records]
+    outer = [some.take(_outermost(some)) for some in leading]
+    valued = [_placed(some, spacing, grid, gap, ends, Log()).positions for some in outer if len(some.rows)]
+    if not valued:
+        raise InputError(
+            f"{records[0].sources[0]}: every value to forecast is missing.\nCheck the export and --target."
+        )
+    first, last = min(int(p.min()) for p in valued), max(int(p.max()) for p in valued)
+    resampled = step is not None and not (spacing and spacing.grid.step == step)
+    return Placement(grid, 0, placed, resampled, spacing is not None).cut(first, last)
+
+
+def _outermost(records: Records) -> Ints:
+    """The rows of the first and the last value, if there is any."""
+    rows = np.flatnonzero(held(records.variables, len(records.rows)))
+    instants = records.instants[rows]
+    return rows[[instants.argmin(), instants.argmax()]] if len(rows) else rows
+
+
+def _only(records: Sequence[Records], series: Sequence[Series]) -> list[Records]:
+    """The rows and columns of `series`, which alone decide the grid."""
+    names, ids = {one.variable for one in series}, {one.id for one in series}
+    wanted = np.array([name in ids for name in records[0].ids])
+    found = [replace(some, variables=tuple(v for v in some.variables if v.name in names)) for some in records]
+    found = [some if wanted.all() else some.take(wanted[some.keys]) for some in found if some.variables]
+    return [some for some in found if len(some.rows)]
+
+
+def _placed(records: Records, spacing: Spacing | None, grid: Grid, gap: int, ends: bool, log: Log) -> Placed:
+    instants = records.instants
+    if spacing and (spacing.nearest or spacing.grid is grid):
+        snapped = spacing.snapped(instants)
+        if spacing.nearest and spacing.grid is not grid:  # before resampling, mend only a clock's jitter
+            snapped = np.where(np.abs(snapped - instants) <= 60, snapped, instants)
+        moved = snapped != instants
+        slight = bool(np.abs(snapped - instants).max() <= 60)
+        records.report("moved onto the regular grid", moved, log, routine=slight)
+        if spacing.nearest:
+            records = replace(records, instants=snapped)
+            if spacing.grid is grid:
+                return Placed(records, spacing.positions(snapped) - ends, gap)
+    return Placed(records, containing(grid, records.instants - ends), gap)

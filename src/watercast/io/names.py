@@ -1,0 +1,67 @@
+"""Names of columns and series: tidying them, the units they carry, and finding the one a user means."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from watercast.errors import InputError, suggestion
+from watercast.io.formulas import unguard
+
+_BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[%°‰].*|.*\w per \w.*|[\w^*. -]{1,10}/(?:\d*\s?(?:[smhdal]|sec|min|hr|day|yr?|year|month"
+    r"|cm|m\^?[23]|kg|일|년|초))\b.*|[kcmμ]?m(?:\^?[23])?|[kmh]?l|lit(?:er|re)s?|gal(?:lons?)?|mg|mgd|mld|gp[md]"
+    r"|cfs|cms|cumecs?|lps|ft3?|feet|in|inch(?:es)?|deg\w* ?[cf]?|[cfkv]|m?bar|psi|[hkm]?pa|[km]?wh?|ma|ntu"
+    r"|ppm|ph|kg|t|ton(?:ne)?s?|persons?|people|명|톤|천?m3"
+)
+
+
+def tidy(text: str) -> str:
+    """A header or an id as written: trimmed, on one line, and without the apostrophe of `guard`."""
+    one_line = re.sub(r"\s*(?:<br\s*/?>|[\r\n])\s*", " ", unguard(text.strip()), flags=re.IGNORECASE)
+    return unicodedata.normalize("NFC", one_line).strip("\ufeff\u200b").strip()
+
+
+def folded(text: str) -> str:
+    """`text` without the differences that a reader would not notice: case, width and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def stem(name: str) -> str:
+    """The folded name without the units and remarks in brackets at its end."""
+    text = folded(name)
+    while (match := _BRACKETED.search(text)) and match.start():
+        text = text[: match.start()]
+    return text
+
+
+def is_unit(text: str) -> bool:
+    """Whether a cell is a unit of measurement, or in brackets as one would be."""
+    return len(text) <= 60 and bool(_UNIT.fullmatch(folded(text)))
+
+
+def unit_in(name: str) -> str:
+    """The unit at the end of a header such as "Flow (L/s)"; "Flow (north)" has none."""
+    match = _BRACKETED.search(name.translate({0xFF08: "(", 0xFF09: ")", 0xFF3B: "[", 0xFF3D: "]"}))
+    return match[1].strip() if match and (match[0].endswith("]") or is_unit(match[1])) else ""
+
+
+def matches(wanted: str, names: Sequence[str]) -> list[int]:
+    """The positions of the names that `wanted` means: exactly, else in any case, else without the unit."""
+    for key, form in ((tidy(wanted), str), (folded(tidy(wanted)), folded), (folded(wanted), stem)):
+        if found := [i for i, name in enumerate(names) if form(name) == key]:
+            return found
+    return []
+
+
+def find(wanted: str, names: Sequence[str], place: str, noun: str = "column") -> int:
+    """The position of the one name that `wanted` means."""
+    found = matches(wanted, names)
+    if not found:
+        raise InputError(f'{place}: there is no {noun} "{wanted}".\n{suggestion(wanted, names)}')
+    if len({names[i] for i in found}) > 1:
+        raise InputError(
+            f'{place}: "{wanted}" fits both "{names[found[0]]}" and "{names[found[1]]}".\n'
+            "Write the name in full."
+        )
+    return found[0]

@@ -1,0 +1,212 @@
+"""The readings of several files as one record: in order, and one to an instant."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from watercast.arrays import Bools, Ints, ratio
+from watercast.errors import InputError
+from watercast.grid import DAY
+from watercast.io import limits
+from watercast.io.log import Finding, Log
+from watercast.io.names import folded
+from watercast.io.sources import load
+from watercast.io.tables.numbers import Variable
+from watercast.io.tables.shapes import Block, read_blocks
+from watercast.io.times import zones
+from watercast.io.times.dates import AmbiguousDatesError, DateOrder
+from watercast.options.reading import ReadOptions
+
+_KEY = 1 << 36  # more seconds than `limits.YEARS` span, so that a key and an instant sort as one number
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Variables that share their rows."""
+
+    instants: Ints  # seconds since 1970; on the clock where there is no zone
+    keys: Ints  # positions in `ids`
+    ids: tuple[str, ...]
+    variables: tuple[Variable, ...]
+    rows: Ints
+    files: Ints  # positions in `sources`
+    sources: tuple[str, ...]
+
+    @cached_property
+    def gaps(self) -> Ints:
+        """The seconds from each row to the next of the same id."""
+        return np.diff(self.instants)[self.keys[1:] == self.keys[:-1]]
+
+    def take(self, rows: Ints | Bools) -> Self:
+        """Only these rows."""
+        variables = tuple(replace(variable, values=variable.values[rows]) for variable in self.variables)
+        kept = {name: getattr(self, name)[rows] for name in ("instants", "keys", "rows", "files")}
+        return replace(self, variables=variables, **kept)
+
+    def place(self, at: int) -> str:
+        """Where a row came from, for the start of a message."""
+        return f"{self.sources[self.files[at]]}, row {self.rows[at]}"
+
+    def report(self, what: str, rows: Bools, log: Log, column: str = "", routine: bool = False) -> None:
+        """Log these rows, under the source of each."""
+        for i, source in enumerate(self.sources if rows.any() else ()):
+            log.add(Finding(source, what, self.rows[rows & (self.files == i)], column, routine=routine))
+
+
+def held(variables: Sequence[Variable], length: int) -> Bools:
+    """Which rows hold a value of any of the variables."""
+    found = np.zeros(length, bool)
+    for variable in variables:
+        found |= ~np.isnan(variable.values)
+    return found
+
+
+def load_blocks(
+    parts: Sequence[Any], options: ReadOptions, order: DateOrder, log: Log, label: str
+) -> list[Block]:
+    """The blocks of files that continue one another. One whose dates are ambiguous follows the others."""
+    labels = [label if len(parts) == 1 else f"{label} {i + 1}" for i in range(len(parts))]
+    tables = [
+        table for part, name in zip(parts, labels, strict=True) for table in load(part, options, log, name)
+    ]
+    blocks: dict[int, list[Block]] = {}
+    for last_try in (False, True):
+        for i, table in enumerate(tables):
+            try:
+                if i not in blocks:
+                    blocks[i] = read_blocks(table, options, order, own := Log())
+                    log.findings += own.findings
+                    log.remarks += own.remarks
+            except AmbiguousDatesError:
+                if last_try:
+                    raise
+        order.preferred = order.preferred or order.proven
+    return [block for i in sorted(blocks) for block in blocks[i] if block.variables]
+
+
+def merge(blocks: list[Block], zone: dt.tzinfo | None, clock: dt.tzinfo | None, log: Log) -> list[Records]:
+    """Each variable in exactly one of the results, sorted by id and instant, with repeats averaged.
+
+    `clock` is the zone in which times of day without an offset are written, if that is not `zone`.
+    """
+    ids = tuple(dict.fromkeys(name for block in blocks for name in block.keys.ids))
+    limits.check(blocks[0].source, len(ids), limits.SERIES, "ids", "Check --id, or split the file.")
+    pieces = [_placed(block, ids, zone, clock) for block in blocks]
+    # A header may change case from one file to the next, but within a file each spelling is its own series.
+    spelled: dict[str, str] = {}
+    holders: dict[str, dict[int, Variable]] = {}
+    for i, piece in enumerate(pieces):
+        own = {variable.name for variable in piece.variables}
+        for variable in piece.variables:
+            known = spelled.setdefault(folded(variable.name), variable.name)
+            holders.setdefault(variable.name if known in own else known, {})[i] = variable
+    groups: dict[tuple[int, ...], list[Variable]] = {}
+    for name, by_piece in holders.items():
+        groups.setdefault(tuple(by_piece), []).append(_continued(name, by_piece, pieces))
+    joined = (_joined([pieces[i] for i in members], variables) for members, variables in groups.items())
+    return [_averaged(records, zone, log) for records in joined if len(records.rows)]
+
+
+def _placed(block: Block, ids: tuple[str, ...], zone: dt.tzinfo | None, clock: dt.tzinfo | None) -> Records:
+    """A block with real instants, and with keys into `ids`."""
+    wall, offsets = block.stamps.wall, block.stamps.offsets
+    position = {name: i for i, name in enumerate(ids)}
+    keys = np.array([position[name] for name in block.keys.ids])[block.keys.codes]
+    records = Records(
+        wall, keys, ids, block.variables, block.rows, np.zeros(len(wall), np.int32), (block.source,)
+    )
+    if zone is None:
+        if offsets is not None:
+            raise InputError(
+                f"{block.source}: its times have a zone, but those of the data do not.\nAdd --tz."
+            )
+        return records
+    bare = np.arange(len(wall)) if offsets is None else np.flatnonzero(np.isnan(offsets))
+    instants = wall - (0 if offsets is None else np.nan_to_num(offsets).astype(np.int64))
+    real = np.ones(len(wall), bool)
+    if len(bare):
+        written_in = clock if clock and (wall[bare] % DAY).any() else zone
+        values = held(block.variables, len(wall))[bare]
+        instants[bare], real[bare] = zones.instants(
+            wall[bare], keys[bare], values, written_in, lambda i: records.place(bare[i])
+        )
+    records = replace(records, instants=instants)
+    return records if real.all() else records.take(real)
+
+
+def _continued(name: str, by_piece: dict[int, Variable], pieces: list[Records]) -> Variable:
+    units = {folded(variable.unit): (variable.unit, i) for i, variable in by_piece.items() if variable.unit}
+    if len(units) > 1:
+        (one, i), (other, j), *_ = units.values()
+        raise InputError(
+            f'"{name}" is in {one} in {pieces[i].sources[0]}, but in {other} in {pieces[j].sources[0]}.\n'
+            "Convert them to one unit."
+        )
+    parts = [variable.values for variable in by_piece.values()]
+    unit = next((unit for unit, _ in units.values()), "")
+    return Variable(name, np.concatenate(parts) if len(parts) > 1 else parts[0], unit)
+
+
+def _joined(pieces: list[Records], variables: list[Variable]) -> Records:
+    if len(pieces) == 1:
+        return replace(pieces[0], variables=tuple(variables))
+    instants, keys, rows = (
+        np.concatenate([getattr(p, name) for p in pieces]) for name in ("instants", "keys", "rows")
+    )
+    files = np.repeat(np.arange(len(pieces)), [len(piece.rows) for piece in pieces])
+    return Records(
+        instants, keys, pieces[0].ids, tuple(variables), rows, files, tuple(p.sources[0] for p in pieces)
+    )
+
+
+def _averaged(records: Records, zone: dt.tzinfo | None, log: Log) -> Records:
+    rank = records.keys * _KEY + records.instants
+    if (rank[1:] > rank[:-1]).all():
+        return records
+    order = np.argsort(rank, kind="stable")
+    records, rank = records.take(order), rank[order]
+    repeat = np.concatenate([[False], rank[1:] == rank[:-1]])
+    if not repeat.any():
+        return records
+    _check_continuation(records, repeat)
+    records.report("averaged with an earlier row for the same time", repeat, log)
+    if zone is None and _like_autumn(records.instants[repeat]):
+        log.remarks.append("An hour is doubled as when the clocks go back; --tz with your zone keeps both.")
+    starts = np.flatnonzero(~repeat)
+    means = []
+    for variable in records.variables:
+        seen = ~np.isnan(variable.values)
+        count = np.add.reduceat(seen, starts, dtype=np.int64)
+        shares = ratio(np.where(seen, variable.values, 0), count[np.cumsum(~repeat) - 1])
+        means.append(replace(variable, values=np.add.reduceat(shares, starts)))
+    return replace(records.take(starts), variables=tuple(means))
+
+
+def _check_continuation(records: Records, repeat: Bools) -> None:
+    """Refuse files that give other values for mostly the same times: they are different meters."""
+    later = np.flatnonzero(repeat)
+    differs = np.any(
+        [np.abs(v.values[later] / 2 - v.values[later - 1] / 2) > 0 for v in records.variables], axis=0
+    )
+    later = later[differs & (records.files[later] != records.files[later - 1])]
+    sizes = np.bincount(records.files)
+    pairs, counts = np.unique([records.files[later - 1], records.files[later]], axis=1, return_counts=True)
+    for (one, other), count in zip(pairs.T, counts, strict=True):
+        if count > max(sizes[one], sizes[other]) / 2:
+            raise InputError(
+                f"{records.sources[one]} and {records.sources[other]} give different values of "
+                f'"{records.variables[0].name}" for the same times, so they do not continue one another.\n'
+                "Give one of them, or name their columns differently if they are different series."
+            )
+
+
+def _like_autumn(repeated: Ints) -> bool:
+    """Whether a repeated time is in the small hours of a Sunday in a month when clocks go back somewhere."""
+    times = zones.as_times(repeated, None)
+    return bool(
+        ((times.day_of_week == 6) & times.hour.isin([1, 2, 3]) & times.month.isin([3, 4, 9, 10, 11])).any()
+    )

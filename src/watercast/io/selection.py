@@ -1,0 +1,81 @@
+"""Which columns and ids are the series to forecast, and what they are called."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from watercast.io import limits
+from watercast.io.names import find, folded, matches
+from watercast.io.records import Records
+from watercast.io.tables.shapes import Block
+from watercast.options.reading import ReadOptions
+
+
+@dataclass(frozen=True)
+class Series:
+    """One variable of one id."""
+
+    name: str
+    id: str  # empty in a wide table
+    variable: str
+
+
+def choose_variables(
+    blocks: Sequence[Block], records: Sequence[Records], options: ReadOptions
+) -> tuple[list[str], list[str]]:
+    """The names of the targets and of the covariates among the data's own columns."""
+    present = {variable.name for some in records for variable in some.variables}
+    names = list(dict.fromkeys(v.name for block in blocks for v in block.variables if v.name in present))
+    if options.target:
+        targets = [
+            names[find(name, names, f"{blocks[0].source}, --target", "numeric column")]
+            for name in options.target
+        ]
+    elif (blocks[0].id_names and "ds" in map(folded, blocks[0].time_names)) or "unique_id" in map(
+        folded, blocks[0].id_names
+    ):
+        targets = [name for name in names if folded(name) == "y"] or names
+    else:
+        targets = names
+    # In our own clean.csv and backtest.csv, the other columns derive from y: as covariates they would leak it.
+    derived = "y" in targets and not options.target and ("raw" in names or "forecast" in names)
+    return list(dict.fromkeys(targets)), [name for name in names if name not in targets and not derived]
+
+
+def list_series(records: Sequence[Records], targets: Sequence[str]) -> list[Series]:
+    """Every id of every target. An id alone names a series where there is one target."""
+    keys: dict[str, np.ndarray] = {}
+    for some in records:
+        present = np.flatnonzero(np.bincount(some.keys))
+        keys |= {variable.name: present for variable in some.variables if variable.name in targets}
+    source = records[0].sources[0]
+    limits.check(
+        source, sum(map(len, keys.values())), limits.SERIES, "series", "Choose columns with --target."
+    )
+    ids = records[0].ids
+    pairs = sorted((key, i) for i, name in enumerate(targets) for key in keys[name])
+    if len(ids) > 1:
+        pairs = [(key, i) for key, i in pairs if ids[key]] or pairs
+    return [
+        Series(
+            " / ".join(filter(None, (ids[key], targets[i]))) if len(targets) > 1 else ids[key] or targets[i],
+            ids[key],
+            targets[i],
+        )
+        for key, i in pairs
+    ]
+
+
+def named(wanted: str, series: Sequence[Series], place: str) -> list[Series]:
+    """The series that a user means by a name or an id."""
+    names = [one.name for one in series]
+    if not matches(wanted, names) and (found := matches(wanted, [one.id for one in series])):
+        return [series[i] for i in found]
+    return [series[find(wanted, names, place, "series")]]
+
+
+def keep_only(series: list[Series], only: Sequence[str]) -> list[Series]:
+    """The series named by --only, in the order of the data."""
+    kept = {one for name in only for one in named(name, series, "--only")}
+    return [one for one in series if one in kept] if only else series

@@ -1,0 +1,43 @@
+"""Containers: text files, workbooks, Parquet and frames, each as one or more `Table`s."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from watercast.errors import InputError
+from watercast.io import limits
+from watercast.io.log import Log
+from watercast.io.sources.delimited import read_delimited
+from watercast.io.sources.frames import read_frame, read_parquet
+from watercast.io.sources.workbook import read_workbook
+from watercast.io.tables.table import Table
+from watercast.options.reading import ReadOptions
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive (xlsx, ods); a compound file (xls)
+
+
+def load(source: Any, options: ReadOptions, log: Log, label: str) -> list[Table]:
+    """The tables in a file, told by its content and not its name, or in a frame, called `label`."""
+    if not isinstance(source, str | PathLike):
+        return [read_frame(source, label)]
+    name, content = str(source), _content(Path(source))
+    if content.startswith(_WORKBOOK):
+        return read_workbook(content, name, options.sheet, log)
+    if content.startswith(b"PAR1"):
+        return [read_parquet(content, name)]
+    return read_delimited(content, name, options.encoding, log)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with path.expanduser().open("rb") as file:
+            size = path.expanduser().stat().st_size
+            limits.check(str(path), size, limits.FILE_BYTES, "bytes")
+            content = file.read(size or limits.FILE_BYTES + 1)  # a pipe has no size
+    except (OSError, ValueError, RuntimeError) as error:
+        if isinstance(error, InputError):
+            raise
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read ({reason}).\nGive the path of a data file.") from error
+    limits.check(str(path), len(content), limits.FILE_BYTES, "bytes")
+    return content

@@ -1,0 +1,115 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from watercast.errors import InputError
+from watercast.io import limits
+from watercast.io.log import Log, quoted
+from watercast.io.names import find, matches
+from watercast.io.tables.header import find_header, top_rows
+from watercast.io.tables.table import Column, Table, cell_text
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
+# A cell with content beyond column Z or row 99,999. Sheets without one are well within the limit.
+_FAR_CELL = re.compile(rb"""r=["'](?=[A-Z]{2}|[A-Z]\d{6})([A-Z]+)(\d+)["'][^<>/]*>""")
+
+
+def read_workbook(content: bytes, source: str, sheets: Sequence[str], log: Log) -> list[Table]:
+    """The named sheets, all that hold data, or without a name the only one that does."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        if content.startswith(b"PK"):
+            _check_size(content, source)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = book.sheet_names
+        if sheets and (list(sheets) != ["all"] or "all" in names):
+            chosen = dict.fromkeys(_sheet_name(sheet, names, source) for sheet in sheets)
+            return [_table(book, name, source, log)[0] for name in chosen]
+        visible = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+        return _with_data(book, visible or names, source, log, several=bool(sheets))
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        raise InputError(
+            f"{source} cannot be opened as a workbook ({error}).\n"
+            "Save it again as .xlsx or CSV, without a password. If it is an archive, unpack it."
+        ) from error
+
+
+def _sheet_name(wanted: str, names: list[str], source: str) -> str:
+    if not matches(wanted, names) and wanted in map(str, range(1, len(names) + 1)):
+        return names[int(wanted) - 1]
+    return names[find(wanted, names, f"{source}, --sheet", "sheet")]
+
+
+def _with_data(
+    book: "CalamineWorkbook", names: list[str], source: str, log: Log, several: bool
+) -> list[Table]:
+    found: dict[str, tuple[Table, Log]] = {}
+    for name in names if len(names) > 1 else ():
+        if book.get_sheet_by_name(name, load_merged_cells=False).height < 2:
+            continue
+        table, has_data = _table(book, name, source, own := Log())
+        if has_data:
+            found[name] = table, own
+        if len(found) > 1 and not several:
+            raise InputError(
+                f"{source}: more than one sheet holds data (its sheets: {quoted(names, 6)}).\n"
+                "Choose with --sheet NAME, or add --sheet all if they continue one another."
+            )
+    if not found:
+        return [_table(book, names[0], source, log)[0]]
+    log.findings += [finding for _, own in found.values() for finding in own.findings]
+    return [table for table, _ in found.values()]
+
+
+def _table(book: "CalamineWorkbook", name: str, source: str, log: Log) -> tuple[Table, bool]:
+    """A sheet's table, and whether it looks like data and not like a page of notes."""
+    source = f"{source} [{name}]" if len(book.sheet_names) > 1 else source
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    last = sheet.end or (0, 0)
+    limits.check(source, (last[0] + 1) * (last[1] + 1), limits.SHEET_CELLS, "cells")
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+    header = find_header(top_rows([cell_text(cell) for cell in row] for row in rows), source, log)
+    body = rows[header.body :]
+    columns = tuple(map(Column.of, header.names, zip(*body, strict=True), header.units))
+    numbers = np.arange(len(body)) + header.body + 1
+    return Table(source, columns, numbers, header.preamble, "", header.periods), header.dated
+
+
+def _check_size(content: bytes, source: str) -> None:
+    """Refuse what would exhaust the memory of the workbook reader, which cannot be stopped once started."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = archive.infolist()
+        limits.check(
+            source, sum(member.file_size for member in members), limits.FILE_BYTES, "bytes once unpacked"
+        )
+        if any(member.filename == "xl/workbook.bin" for member in members):
+            raise InputError(f"{source} is a binary workbook (.xlsb), which is not read.\nSave it as .xlsx.")
+        for member in (member for member in members if member.filename.endswith(".xml")):
+            letters, row = b"A", 1
+            with archive.open(member) as file:
+                tail = b""
+                while chunk := file.read(1 << 22):
+                    if "worksheets" in member.filename and (cells := _FAR_CELL.findall(tail + chunk)):
+                        letters = max(
+                            {letters, *(cell[0] for cell in cells)}, key=lambda text: (len(text), text)
+                        )
+                        row = max(row, *(int(digits[:12]) for digits in {cell[1] for cell in cells}))
+                    tail = chunk[-200:]
+            width = sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
+            place = f"{source}, a sheet that reaches to cell {letters.decode()}{row}"
+            remedy = "Delete any stray cells far from the table, or export the table as CSV."
+            limits.check(place, width * row, limits.SHEET_CELLS, "cells", remedy)

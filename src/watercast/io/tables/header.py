@@ -1,0 +1,215 @@
+"""Finding the header among the titles, comments, units and totals at the top of a table."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import Literal
+
+import numpy as np
+
+from watercast.errors import InputError
+from watercast.io import limits, vocabulary
+from watercast.io.log import Finding, Log
+from watercast.io.names import is_unit, tidy
+from watercast.io.tables.numerals import is_missing, is_number
+from watercast.io.times.spellings import is_clock, is_date, period
+
+Kind = Literal["empty", "year", "number", "date", "clock", "text"]
+Row = list[str]
+RDB_FORMAT = r"\d+[sndSND]"  # the row under a USGS header gives each column's width and type
+_DATE_FORMAT = re.compile(r"(?:[dmyjt]{2,4}[-./ ]){2}[dmyjt]{2,4}.*|hh:mm.*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Header:
+    """The names of a table's columns, and where its body starts."""
+
+    names: Row
+    units: Row
+    body: int  # the position of the first row after the header
+    preamble: tuple[str, ...]
+    periods: tuple[str, ...] = ()  # see `Table.periods`
+    time: int = 0  # the column by which a row of data is recognised
+    dated: bool = True  # whether there was any sign of a date or a year
+
+
+@lru_cache(4096)
+def kind(cell: str) -> Kind:
+    """What a trimmed cell looks like."""
+    if not cell or is_missing(cell):
+        return "empty"
+    if is_number(cell):
+        return "year" if re.fullmatch(r"(?:1[89]|20)\d\d", cell) else "number"
+    return "date" if is_date(cell) else "clock" if is_clock(cell) else "text"
+
+
+def top_rows(rows: Iterable[Row]) -> list[Row]:
+    """Enough of the first rows to find the header in: 200 that are not comments, or fewer wide ones."""
+    top: list[Row] = []
+    counted = cells = 0
+    for row in rows:
+        top.append([cell.strip() for cell in row])
+        counted += any(top[-1]) and not top[-1][0].startswith("#")
+        cells += len(row)
+        if counted >= 200 or (counted >= 30 and cells > 30_000) or len(top) >= 5000 or cells > 1_000_000:
+            break
+    return top
+
+
+def find_header(top: list[Row], source: str, log: Log) -> Header:
+    """The header among the first rows of `source`."""
+    width = max(map(len, top), default=0)
+    limits.check(source, width, limits.COLUMNS, "columns")
+    if not any(map(any, top)):
+        raise InputError(f"{source} is empty.\nExport the data again.")
+    rows = [row + [""] * (width - len(row)) for row in top]
+    kinds = np.array([[kind(cell) for cell in row] for row in rows])
+    header = _across(rows, kinds) or _down(rows, kinds, [len(row) for row in top])
+    above = [i for i, line in enumerate(header.preamble) if line]
+    texts = [header.preamble[i] for i in above]
+    log.add(Finding(source, "above the header skipped", np.array(above, int) + 1, "", texts, routine=True))
+    return header
+
+
+def periods_in(row: Row) -> tuple[str, ...]:
+    """The period that heads each column, if the row is labels followed by a run of periods in order."""
+    starts = [period(cell) if cell else None for cell in row]
+    days = [day for day in starts if day]
+    if len(set(days)) < 2:
+        return ()
+    first = starts.index(days[0])
+    ordered = all(a <= b for a, b in pairwise(days)) or all(a >= b for a, b in pairwise(days))
+    strays = sum(bool(cell) and not day for cell, day in zip(row[first:], starts[first:], strict=True))
+    if not ordered or strays > len(days) / 2 or any(kind(cell) in ("number", "date") for cell in row[:first]):
+        return ()
+    return tuple(cell if day else "" for cell, day in zip(row, starts, strict=True))
+
+
+def _across(rows: list[Row], kinds: np.ndarray) -> Header | None:
+    """The header of a table whose columns are years or other periods."""
+    for at, row in enumerate(rows[:-1]):
+        if periods := periods_in(row):
+            break
+        if (kinds[at] == "text").sum() > 2 and "" not in row and len(set(row)) == len(row):
+            return None  # a full row of names comes first
+    else:
+        return None
+    timed = np.array(periods) != ""
+    below = kinds[at + 1 :]
+    numbers = np.isin(below[:, timed], ("number", "year")).any(axis=1).sum()
+    labels = below[:, : timed.argmax()]
+    dated = (below == "date").sum(axis=0).max() >= numbers / 2 or (
+        labels[:, :1] == "year"
+    ).sum() >= numbers / 2
+    if dated or ((below[:, timed.argmax()] == "year").all() and (kinds[:at, timed.argmax()] == "text").any()):
+        return None  # meters numbered like years, or a row of data
+    names = ["" if when else tidy(cell) for cell, when in zip(rows[at], periods, strict=True)]
+    second = (below[0, timed] == "text").all()
+    if second:  # it names the variables, under periods that may be merged cells
+        names = [tidy(cell) or name for cell, name in zip(rows[at + 1], names, strict=True)]
+        merged = accumulate(zip(periods, rows[at], strict=True), lambda a, b: b if b[1] else a)
+        periods = tuple(when if name else "" for (when, _), name in zip(merged, names, strict=True))
+    return Header(names, [""] * len(names), at + 1 + second, _lines(rows[:at]), periods)
+
+
+def _down(rows: list[Row], kinds: np.ndarray, lengths: list[int]) -> Header:
+    """The header of a table with a row for each time."""
+    numeric = np.isin(kinds, ("number", "year"))
+    timely = [
+        m for m in (kinds == "date", kinds == "year") if m.sum(0).max() >= max(numeric.sum(0).max() / 2, 1)
+    ]
+    marks = timely[0] if timely else numeric
+    time = int(marks.sum(axis=0).argmax())
+    records = marks[:, time]
+    held = [i for i, row in enumerate(rows) if any(row)]
+    # A title may hold a date too, but three rows in a row are data.
+    runs = (i for n, i in enumerate(held) if records[held[n : n + 3]].all())
+    start = next(runs, int(records.argmax()) if records.any() else len(rows))
+    used = (kinds[start:][records[start:]] != "empty").any(axis=0) | (start == len(rows))
+    used |= used.sum() < 2
+    scores = {i: _score(rows[i], kinds[i], used, time) for i in held if i < start and not records[i]}
+    at = max(scores, key=lambda i: (scores[i], i), default=None)
+    if at is None or scores[at] <= 0:
+        first = int(records.argmax())
+        blank = [""] * len(rows[0])
+        return Header(_distinct(blank), blank, first, _lines(rows[:first]), (), time, bool(timely))
+    names, units, body = [tidy(cell) for cell in rows[at]], [""] * len(rows[at]), at + 1
+    names[0] = re.sub(r"^#\s*(?=\S)", "", names[0])
+    partners = [i for i in held if i < at][-1:]
+    for i in (i for i in held if at < i < start):
+        if all(re.fullmatch(RDB_FORMAT, cell) for cell in rows[i] if cell):
+            pass
+        elif records[i] or numeric[i].any():
+            break
+        elif _is_units(rows[i]):
+            units = [tidy(cell).strip("()[]") if kind(cell) == "text" else "" for cell in rows[i]]
+        elif i == at + 1:
+            partners.insert(0, i)
+        body = i + 1
+    values = used & ((kinds[start:] == "date").sum(axis=0) == 0)
+    for i in partners:
+        names = _joined(names, rows[i], values, above=i < at)
+    width = len(names) if not any(names[lengths[at] :]) and lengths[at] == len(names) else lengths[at]
+    width = max([width, *(i + 1 for i, name in enumerate(names) if name)])
+    return Header(_distinct(names[:width]), units[:width], body, _lines(rows[:at]), (), time, bool(timely))
+
+
+def _score(row: Row, kinds: np.ndarray, used: np.ndarray, time: int) -> float:
+    """How well a row names the columns that hold data. Meters may be named by numbers, but less often."""
+    others = used & (np.arange(len(row)) != time)
+    named = (kinds[others] == "text").sum() + 0.6 * np.isin(kinds[others], ("number", "year")).sum()
+    if not named or (vocabulary.TOTAL.spell(row[time]) and "text" not in kinds[others]):
+        return 0
+    score = named + 0.5 * bool(row[time]) + (len(row[time]) < 50 and vocabulary.TIME.within(row[time]))
+    return score / 4 if _is_units(row) or row[0].startswith("# ") else score
+
+
+def _is_units(row: Row) -> bool:
+    cells = [cell for cell in row if kind(cell) != "empty"]
+    found = sum(bool(is_unit(c) or _DATE_FORMAT.fullmatch(c) or re.fullmatch(RDB_FORMAT, c)) for c in cells)
+    return bool(cells) and (vocabulary.UNIT.spell(cells[0].rstrip(":")) or found >= len(cells) / 2)
+
+
+def _joined(names: Row, other: Row, values: np.ndarray, above: bool) -> Row:
+    """Names that are empty or repeat, told apart by the neighbouring row, whose cells may be merged."""
+    if sum(map(bool, other)) < 2:  # a title
+        return names
+    counts = Counter(name for name, is_value in zip(names, values, strict=True) if is_value)
+    if not above:
+        names = [
+            own or (last if cell else "")
+            for own, last, cell in zip(names, _spread(names), other, strict=True)
+        ]
+        counts = Counter(names)
+    partners = _spread(other) if above else other
+    return [
+        " / ".join(filter(None, (tidy(partner), name)[:: 1 if above else -1]))
+        if (is_value and counts[name] > 1) or (not name and cell)
+        else name
+        for name, partner, cell, is_value in zip(names, partners, other, values, strict=True)
+    ]
+
+
+def _spread(row: Row) -> Row:
+    return list(accumulate(row, lambda last, cell: cell or last))
+
+
+def _distinct(names: Sequence[str]) -> Row:
+    return [name or unnamed(i) for i, name in enumerate(names)]
+
+
+def unnamed(position: int) -> str:
+    """The name of a column that has none."""
+    return f"column {position + 1}"
+
+
+def is_unnamed(name: str) -> bool:
+    """Whether a name was made up for lack of one, here or by pandas."""
+    return bool(re.fullmatch(r"column \d+|Unnamed: \d+", name))
+
+
+def _lines(rows: list[Row]) -> tuple[str, ...]:
+    return tuple(" ".join(filter(None, row)) for row in rows)

@@ -1,0 +1,173 @@
+"""Columns of cells as columns of numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from watercast.arrays import Bools, Floats
+from watercast.errors import InputError
+from watercast.io import vocabulary
+from watercast.io.log import Finding, Log
+from watercast.io.names import folded, is_unit, unit_in
+from watercast.io.tables import legends
+from watercast.io.tables.numerals import NUMBER, is_flag, is_missing, marks_of, numeral
+from watercast.io.tables.table import Column, Table, distinct, mask, try_cast
+from watercast.options.reading import ReadOptions
+
+_CUSTOMARY_SENTINELS = (-999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0, -999999.0)
+_MARKS = {".": ".", "point": ".", ",": ",", "comma": ","}
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A numeric column: finite, or NaN where missing."""
+
+    name: str
+    values: Floats
+    unit: str = ""
+
+
+class NumberReader:
+    """Reads the numeric columns of one table, which share its decimal mark and its codes for missing."""
+
+    def __init__(self, table: Table, options: ReadOptions, log: Log) -> None:
+        if options.decimal is not None and options.decimal not in _MARKS:
+            raise InputError(f'--decimal: "{options.decimal}" is not a decimal mark. Write point or comma.')
+        self._log = log
+        self._stated = _MARKS.get(options.decimal or "")
+        self._shown = _mark_shown(table)
+        self._missing = {folded(text) for text in options.missing}
+        codes = [text.replace(",", ".") for text in options.missing if any(marks_of(text))]
+        self._sentinels = legends.sentinels(table.preamble) + [
+            number[0].as_py() for code in codes if (number := try_cast(pa.array([code]), pa.float64()))
+        ]
+
+    def read(self, table: Table, column: Column) -> Variable | None:
+        """The column as numbers, or None if it is a column of text."""
+        unit = column.unit or unit_in(column.name) or legends.unit(table.preamble, column.name)
+        is_text = pa.types.is_string(column.cells.type)
+        mark = self._stated or self._shown or ("" if table.separator == ";" else ".")
+        if (
+            plain := try_cast(column.cells, pa.float64()) if mark == "." or not is_text else None
+        ) is not None:
+            values = plain.to_numpy(zero_copy_only=False)
+        elif parsed := self._parse(table, column):
+            values, unit = parsed[0], unit or parsed[1]
+        else:
+            return None
+        if column.stored is not None:
+            values = np.where(np.isnan(column.stored), values, column.stored)
+        if vocabulary.FLAG.spell(column.name) and np.isnan(values).all():
+            return None
+        if (codes := self._codes(values)).any():
+            self._report(table, column, "with a code for no value read as missing", codes)
+            values = np.where(codes, np.nan, values)
+        return Variable(column.name, values, unit)
+
+    def _parse(self, table: Table, column: Column) -> tuple[Floats, str] | None:
+        """The numbers among cells of text, and the unit that they all carry, if any."""
+        text = pc.utf8_trim_whitespace(column.cells).fill_null("")
+        plain = _fits(text, ".") | _fits(text, ",")
+        odd = ~plain & mask(pc.not_equal(text, ""))
+        codes, cells = distinct(text.filter(odd))
+        spellings = cells.to_pylist()
+        numerals = [numeral(cell) for cell in spellings]
+        missing = [is_missing(cell) or folded(cell) in self._missing for cell in spellings]
+        rescued = np.zeros(len(text), bool)
+        rescued[odd] = np.array([bool(n.number) and not m for n, m in zip(numerals, missing, strict=True)])[
+            codes
+        ]
+        unknown = sum(not n.number and not m for n, m in zip(numerals, missing, strict=True))
+        stored = 0 if column.stored is None else np.isfinite(column.stored).sum()
+        # A meter may be down for most of a file, but it says so in few words; remarks and labels vary.
+        if unknown > plain.sum() + rescued.sum() + stored:
+            return None
+        suffixes = list(dict.fromkeys(n.suffix for n in numerals if n.suffix))
+        units = [suffix for suffix in suffixes if not is_flag(suffix)]
+        if len(units) > 1:
+            raise InputError(
+                f'{table.place(column)}: its numbers are in both "{units[0]}" and "{units[1]}".\n'
+                "Convert them to one unit."
+            )
+        numbers = pc.replace_with_mask(
+            text, odd, pa.array([n.number for n in numerals], "string").take(codes)
+        )
+        numbers = pc.if_else(plain | rescued, numbers, None)
+        self._report(table, column, "of text read as missing", odd & ~rescued)
+        self._report(table, column, "read as the number within", rescued)
+        everywhere = len(suffixes) == 1 and not plain.any() and is_unit(suffixes[0])
+        return self._convert(table, column, numbers), suffixes[0] if everywhere else "".join(units)
+
+    def _convert(self, table: Table, column: Column, numbers: pa.Array) -> Floats:
+        by_point, by_comma = _value(numbers, "."), _value(numbers, ",")
+        point, comma = ~np.isnan(by_point), ~np.isnan(by_comma)
+        shown = [mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()]
+        mark = self._stated or (shown[0] if len(shown) == 1 else "")
+        if self._stated and (against := comma & ~point if mark == "." else point & ~comma).any():
+            raise InputError(
+                f"{table.place(column)}: {_example(table, column, against)} does not fit --decimal.\n"
+                "Correct the cell or the option."
+            )
+        if not mark and (open_ := point & comma & (by_point != by_comma)).any():
+            mark = "" if shown else self._shown or self._customary(table, column, open_)
+            if not mark:
+                raise InputError(
+                    f"{table.place(column)}: {_example(table, column, open_)} could hold a decimal mark or "
+                    f"a thousands separator{', and the column uses both marks' if shown else ''}.\n"
+                    + ("Write its numbers one way." if shown else "Add --decimal point or --decimal comma.")
+                )
+        return np.where(comma, by_comma, by_point) if mark == "," else np.where(point, by_point, by_comma)
+
+    def _customary(self, table: Table, column: Column, open_: Bools) -> str:
+        """The mark that goes with the separator, where no number in the table settles it."""
+        written = "," if "," in column.texts(np.flatnonzero(open_)[:1])[0] else "."
+        mark = "," if table.separator == ";" else "."
+        if written != mark and table.separator != ",":
+            return ""
+        if written == ",":
+            self._log.remarks.append(
+                f"{table.source}: the comma in {_example(table, column, open_)} was read as "
+                f"{'a decimal mark' if mark == ',' else 'a thousands separator'}; --decimal changes that."
+            )
+        return mark
+
+    def _codes(self, values: Floats) -> Bools:
+        """Infinities, stated codes for missing, and customary ones that lie far below the other values."""
+        codes = np.isinf(values) | np.isin(values, self._sentinels)
+        if (low := values < -500).any():
+            customary = np.isin(values, _CUSTOMARY_SENTINELS)
+            if not (low & ~customary & ~codes).any():
+                codes |= customary
+        return codes
+
+    def _report(self, table: Table, column: Column, what: str, cells: Bools) -> None:
+        rows = np.flatnonzero(cells)
+        texts = column.texts(rows)
+        routine = all(text.lower() == "nan" for text in texts)
+        self._log.add(Finding(table.source, what, table.rows[rows], column.name, texts, routine))
+
+
+def _mark_shown(table: Table) -> str:
+    """The decimal mark that the table's numbers prove, if they agree on one."""
+    columns = [column for column in table.columns[:200] if pa.types.is_string(column.cells.type)]
+    shown = {marks[0] for column in columns for text in column.sample if len(marks := marks_of(text)) == 1}
+    return shown.pop() if len(shown) == 1 else ""
+
+
+def _fits(text: pa.Array, mark: str) -> Bools:
+    return mask(pc.match_substring_regex(text, f"^{NUMBER[mark]}$"))
+
+
+def _value(numbers: pa.Array, mark: str) -> Floats:
+    """The numbers under one decimal mark; NaN for those that it does not fit."""
+    digits = pc.if_else(_fits(numbers, mark), numbers, None)
+    for group in ("," if mark == "." else ".", " ", "'"):
+        digits = pc.replace_substring(digits, group, "")
+    return pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def _example(table: Table, column: Column, cells: Bools) -> str:
+    first = np.flatnonzero(cells)[:1]
+    return f'"{column.texts(first)[0]}" (row {table.rows[first[0]]})'

@@ -1,0 +1,1 @@
+"""From cells to instants: dates, times of day and zones."""

@@ -1,0 +1,128 @@
+"""From times on a clock to instants, through both clock changes."""
+
+import datetime as dt
+import zoneinfo
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Bools, Ints
+from watercast.errors import InputError, suggestion
+from watercast.grid import DAY, localize
+from watercast.io.log import Log
+from watercast.io.names import folded
+from watercast.io.times.spellings import read_offset
+from watercast.io.times.stamps import Stamps
+
+# Tried first among the zones whose clocks agree with a file's offsets, for a name that people know.
+_FAMILIAR = (
+    "Europe/London", "Europe/Berlin", "Europe/Athens", "America/New_York", "America/Chicago", "America/Denver",
+    "America/Los_Angeles", "America/Anchorage", "America/Halifax", "Australia/Sydney", "Pacific/Auckland",
+)  # fmt: skip
+
+
+def parse_zone(name: str | None, option: str) -> dt.tzinfo | None:
+    """The zone with this IANA name, in any letter case, or a fixed offset such as +01:00."""
+    if name is None:
+        return None
+    if any(sign in name for sign in "+-") and (offset := read_offset(folded(name))) is not None:
+        return _fixed(offset)
+    try:
+        return zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        names = sorted(zoneinfo.available_timezones())
+    for known in names:
+        if known.casefold() == folded(name).replace(" ", "_"):
+            return zoneinfo.ZoneInfo(known)
+    cities = [known for known in names if known.casefold().endswith(f"/{folded(name)}")]
+    hint = f'Did you mean "{cities[0]}"?' if cities else suggestion(name, [*_FAMILIAR, *names], most=3)
+    raise InputError(f'{option}: "{name}" is not a time zone. {hint}')
+
+
+def zone_of(stamps: Sequence[Stamps], log: Log) -> dt.tzinfo | None:
+    """The zone that the stamps themselves state: by name, by one offset, or by offsets that change."""
+    if named := [some.zone for some in stamps if some.zone]:
+        return named[0]
+    stated = [(some.wall, some.offsets) for some in stamps if some.offsets is not None]
+    if not stated:
+        return None
+    wall, offsets = (np.concatenate(parts) for parts in zip(*stated, strict=True))
+    wall, offsets = wall[~np.isnan(offsets)], offsets[~np.isnan(offsets)].astype(np.int64)
+    kinds, first = np.unique(offsets, return_index=True)
+    if len(kinds) < 2:
+        return _fixed(int(kinds[0])) if len(kinds) else None
+    for names in (lambda: _FAMILIAR, lambda: sorted(zoneinfo.available_timezones())):
+        for zone in map(zoneinfo.ZoneInfo, names()):
+            if all(
+                (on_clock((wall - offsets)[rows], zone) == wall[rows]).all() for rows in (first, slice(None))
+            ):
+                log.remarks.append(
+                    f"The offsets change as in {zone}, so its clock is used; --tz names your own zone."
+                )
+                return zone
+    log.remarks.append("The offsets fit no single time zone, so times are in UTC; --tz names your own zone.")
+    return dt.UTC
+
+
+def as_times(instants: Ints, zone: dt.tzinfo | None) -> pd.DatetimeIndex:
+    """Seconds since 1970 as times in `zone`."""
+    times = pd.DatetimeIndex(np.asarray(instants, np.int64).view("M8[s]"))
+    return times if zone is None else times.tz_localize("UTC").tz_convert(zone)
+
+
+def on_clock(instants: Ints, zone: dt.tzinfo | None) -> Ints:
+    """What the clock in `zone` shows at each instant, in seconds since 1970."""
+    return instants if zone is None else as_times(instants, zone).tz_localize(None).asi8
+
+
+def from_clock(wall: Ints, zone: dt.tzinfo | None) -> Ints:
+    """The first instant at which the clock in `zone` shows each time."""
+    return localize(as_times(wall, None), zone).as_unit("s").asi8
+
+
+def instants(
+    wall: Ints, keys: Ints, held: Bools, zone: dt.tzinfo, place: Callable[[int], str]
+) -> tuple[Ints, Bools]:
+    """The instants of rows in file order, and which rows have one: the empty rows of a skipped hour do not.
+
+    `keys` tells the series apart, and `held` says which rows hold a value.
+    """
+    early = from_clock(wall, zone)
+    clock = as_times(wall, None)
+    late = clock.tz_localize(zone, ambiguous=np.zeros(len(wall), bool), nonexistent="shift_forward").asi8
+    skipped = np.flatnonzero(on_clock(early, zone) != wall)
+    # The moment of the change has two names, 02:00 and 03:00, and a logger may use the first.
+    is_change = np.abs(on_clock(early[skipped] - 1, zone) - wall[skipped]) <= 60
+    unnamed = (
+        skipped[~is_change | np.isin(early[skipped] // 60, np.delete(early, skipped) // 60)]
+        if len(skipped)
+        else skipped
+    )
+    if len(wrong := unnamed[held[unnamed]]):
+        at = wrong[0]
+        winter = _fixed(int(on_clock(early[at : at + 1] - 1, zone)[0] - early[at] + 1))
+        raise InputError(
+            f"{place(at)}: {clock[at]} does not exist in {zone}, where the clocks went forward.\n"
+            f"If the logger ignores summer time, add --file-tz {winter}. Otherwise delete the row."
+        )
+    if len(twice := np.flatnonzero(early != late)):
+        steps = np.sign(np.diff(wall))[keys[1:] == keys[:-1]] if len(wall) > 1 else np.zeros(0)
+        backwards = (steps.sum() if len(steps) else wall[-1] - wall[0]) < 0
+        twice = twice[::-1] if backwards else twice
+        early = early.copy()
+        early[twice] = np.where(_second_pass(wall[twice], keys[twice]), late[twice], early[twice])
+    return early, ~np.isin(np.arange(len(wall)), unnamed)
+
+
+def _second_pass(wall: Ints, keys: Ints) -> Bools:
+    """Which rows of a doubled hour come after the change: the later of twins, or any after a step back."""
+    rows = pd.DataFrame({"key": keys, "day": wall // DAY, "wall": wall})
+    twins = rows.groupby(["key", "wall"])["wall"]
+    count = twins.transform("size")
+    rows["back"] = rows["wall"] < rows.groupby(["key", "day"])["wall"].cummax()
+    return np.where(count > 1, twins.cumcount() >= count / 2, rows.groupby(["key", "day"])["back"].cummax())
+
+
+def _fixed(offset: int) -> dt.tzinfo:
+    return dt.timezone(dt.timedelta(seconds=offset))
