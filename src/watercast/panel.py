@@ -1,13 +1,16 @@
 """The data model: series and their covariates on one regular grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from watercast.arrays import Bools, Floats
 from watercast.grid import Grid
+
+GROUP = 16  # the most series that are cleaned and modelled together
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +54,16 @@ class Panel:
     def times(self) -> pd.DatetimeIndex:
         """The instant of each column of `values`."""
         return self.grid.times(np.arange(self.length))
+
+    def groups(self) -> list["Panel"]:
+        """Consecutive groups of nearly equal size. They bound memory, and never depend on the workers."""
+        count = -(-len(self.ids) // GROUP)
+        edges = [len(self.ids) * index // count for index in range(count + 1)]
+        return [self._rows(slice(*pair)) for pair in pairwise(edges)]
+
+    def _rows(self, rows: slice) -> "Panel":
+        covariates = tuple(
+            c if len(c.values) == 1 else replace(c, values=c.values[rows]) for c in self.covariates
+        )
+        excluded = None if self.excluded is None else self.excluded[rows]
+        return Panel(self.ids[rows], self.values[rows], self.grid, self.units[rows], covariates, excluded)

@@ -10,11 +10,12 @@ def rain_like(values: Floats) -> Bools:
 
     Each answer uses only the values up to its own time (the last axis), so `[..., -1]` judges them all.
     """
-    seen = np.isfinite(values)
-    depth = np.where(seen, np.maximum(values, 0), 0)
+    seen, wet = np.isfinite(values), values > 0
+    depth, wets = np.where(wet, values, 1.0), wet.cumsum(axis=-1)
+    typical = np.exp(ratio(np.log(depth).cumsum(axis=-1), wets, 0.0))  # geometric, so one glitch is harmless
     count = seen.cumsum(axis=-1)
-    mean = ratio(depth.cumsum(axis=-1), count, 0.0)
-    dry = (seen & (depth <= 0.1 * mean)).cumsum(axis=-1)
-    negative = (values < 0).cumsum(axis=-1)
-    # Wet climates still have a third of their days dry; a gauge's odd negative reading is forgiven.
-    return (count > 0) & (dry >= count / 3) & (negative <= 0.01 * count)
+    dry = ratio((values <= typical / 4).cumsum(axis=-1), count, 0.0)
+    skewed = (depth * wet).cumsum(axis=-1) > 2 * typical * wets
+    signed = (values < 0).cumsum(axis=-1) > 0.01 * count  # a gauge's odd negative reading is forgiven
+    # Daily rain in a wet climate is dry no more often than sunshine is dark, but it is far more skewed.
+    return ((dry >= 0.75) | ((dry >= 0.25) & skewed)) & ~signed

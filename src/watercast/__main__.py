@@ -1,0 +1,5 @@
+"""`python -m watercast`."""
+
+from watercast.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,134 @@
+"""The wall-clock view of a grid, in which every day has the same slots, and the kinds of those days."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Bools, Floats, Ints, ratio
+from watercast.days_off import DaysOff
+from watercast.grid import DAY, Grid, Span
+
+_MONDAY = np.datetime64("1970-01-05")  # schedules count from here
+WORKING, FIRST_OFF, LAST_OFF = range(3)  # kinds of day; in most countries the last two are Saturday, Sunday
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """Slots of the local clock, in cycles: days, or years for weekly and monthly data.
+
+    Slot 0 begins the cycle in which the data begins. The hour skipped in spring is a slot without an
+    instant, and the hour repeated in autumn is a slot with two. Data with no cycle has cycles of one slot.
+    """
+
+    step: Span
+    period: int  # slots in a cycle
+    daily: bool  # whether cycles are days
+    epoch: int  # slots from a fixed date to slot 0, which ties schedules to the calendar and not to the file
+    slots: Ints  # the slot of each position of the grid
+    dates: pd.DatetimeIndex  # of each cycle, if cycles are days; else a placeholder for each
+    days_off: DaysOff
+
+    @classmethod
+    def of(cls, grid: Grid, length: int, days_off: DaysOff) -> "Calendar":
+        """The calendar of the first `length` positions of `grid`, and of the three weeks after them."""
+        step = grid.step
+        daily = DAY % step.seconds == 0
+        if daily:
+            period = DAY // step.seconds
+            wall = grid.times(np.arange(length)).tz_localize(None).to_numpy()
+            numbers = (wall - _MONDAY) // np.timedelta64(step.seconds, "s")
+        else:
+            period = 12 // step.count if step.unit == "month" and 12 % step.count == 0 else 1
+            period = 52 if step.seconds == 7 * DAY else period
+            since = (grid.start.tz_localize(None).to_datetime64() - _MONDAY) / np.timedelta64(1, "s")
+            numbers = round(since / step.seconds) + np.arange(length)
+        first = int(numbers.min()) // period
+        cycles = np.arange(first, int(numbers.max()) // period + 22)
+        dates = pd.DatetimeIndex(_MONDAY + cycles * daily)
+        return cls(step, period, daily, first * period, numbers - first * period, dates, days_off)
+
+    @property
+    def day(self) -> int:
+        """Slots in a day; 1 for coarser data, where every length stated in days is that many steps."""
+        return self.period if self.daily else 1
+
+    @property
+    def season(self) -> int:
+        """Slots after which the series should repeat itself: a week, a year, or 1."""
+        return 7 * self.period if self.daily else self.period
+
+    def hours(self, count: float) -> int:
+        """Slots in `count` hours, at least one."""
+        return max(round(count * self.day / 24), 1)
+
+    @property
+    def memory(self) -> int:
+        """Slots for which an observation still says something about a silent series."""
+        return max(56 * DAY // self.step.seconds, 3)
+
+    @cached_property
+    def holiday(self) -> Bools:
+        """Whether each cycle is a holiday."""
+        return self.days_off.holidays(self.dates) & self.daily
+
+    @cached_property
+    def weekday(self) -> Ints:
+        """The weekday of each cycle, from 0 for Monday."""
+        return self.dates.weekday.to_numpy().astype(int)
+
+    @cached_property
+    def acts_as(self) -> Ints:
+        """The weekday that each cycle resembles: its own, or on a holiday the last of the weekend."""
+        return np.where(self.holiday, self.days_off.weekend[-1], self.weekday)
+
+    @cached_property
+    def kind(self) -> Ints:
+        """The kind of each cycle: WORKING, FIRST_OFF or LAST_OFF."""
+        weekend = self.days_off.weekend
+        return np.select([self.acts_as == weekend[-1], np.isin(self.acts_as, weekend)], [LAST_OFF, FIRST_OFF])
+
+    @cached_property
+    def _first_open(self) -> Ints:
+        return np.minimum.accumulate(self.slots[::-1])[::-1]
+
+    def origin_slot(self, position: int) -> int:
+        """The first slot that is not wholly before `position`; in a repeated hour, that hour's start."""
+        return int(self._first_open[position])
+
+    def positions(self, slots: Ints) -> Ints:
+        """The first position in or after each of `slots`."""
+        return np.searchsorted(self._first_open, slots)
+
+    def to_slots(self, values: Floats) -> Floats:
+        """Values by position, (rows, time), as values by slot: the mean of a slot's known values."""
+        values = values[:, : len(self.slots)]
+        slots = self.slots[: values.shape[1]]
+        known = np.isfinite(values)
+        totals = [np.bincount(slots, row) for row in np.where(known, values, 0)]
+        return ratio(np.array(totals), np.array([np.bincount(slots, row) for row in known]))
+
+
+def similar_cycles(labels: Ints, count: int) -> Ints:
+    """For each cycle, itself and the `count - 1` before it with the same label, latest first; -1 if none."""
+    table = np.full((len(labels), count), -1)
+    for label in np.unique(labels):
+        (members,) = np.nonzero(labels == label)
+        rank = np.arange(len(members))[:, None] - np.arange(count)
+        table[members] = np.where(rank >= 0, members[np.maximum(rank, 0)], -1)
+    return table
+
+
+def across_cycles(values: Floats, table: Ints, period: int) -> Floats:
+    """For each slot, the same slot of each cycle in that cycle's row of `table`: (rows, time, columns).
+
+    `values` begins with a cycle. A cycle that is -1, or lies beyond the values, gives NaN.
+    """
+    rows, length = values.shape
+    cycles = -(-length // period)
+    padded = np.full((rows, (cycles + 1) * period), np.nan, values.dtype)
+    padded[:, :length] = values
+    chosen = np.where(table[:cycles] < cycles, table[:cycles], -1)
+    index = (chosen[:, None, :] * period + np.arange(period)[:, None]).reshape(-1, table.shape[1])
+    return padded.take(index[:length], axis=1)

@@ -1,0 +1,6 @@
+"""Finding bad readings and filling gaps, without looking past a given time."""
+
+from watercast.cleaning.cleaner import Cleaned, Cleaner, Flag
+from watercast.cleaning.history import Driver, History, Record
+
+__all__ = ["Cleaned", "Cleaner", "Driver", "Flag", "History", "Record"]

@@ -1,0 +1,97 @@
+"""Meter faults: stuck readings, totaliser glitches and outliers. Arrays are (series, time)."""
+
+import numpy as np
+
+from watercast.arrays import Bools, Floats, either, latest, mean, median, pad, shift, windows
+from watercast.calendar import Calendar, across_cycles
+from watercast.cleaning.pattern import Pattern, Peers
+
+_FAR, _OFF = 8.0, 4.0  # standard deviations: the peak of an outlier, and the rest of its run
+_GROSS = 30.0  # times the usual daily maximum, which no storm or burst reaches and leaves at once
+
+
+def stuck(values: Floats, peers: Peers, hours: float) -> Bools:
+    """Repeats of one value for `hours` or more, at times when the series usually moves."""
+    calendar = peers.calendar
+    before = shift(values, 1)
+    repeat = values == before
+    needed = max(calendar.hours(hours), 5) - 1
+    start = latest(~repeat)
+    length = np.arange(values.shape[1]) - start
+    if length.max() < needed:
+        return np.zeros_like(repeat)
+    repeats = np.where(np.isnan(values - before), np.nan, repeat)
+    usual = mean(across_cycles(repeats, peers.earlier, calendar.period))
+    surprise = np.where(repeat, -np.log(np.maximum(either(usual, 1.0), 0.05)), 0).cumsum(axis=1)
+    surprise -= np.take_along_axis(surprise, start, axis=1)
+    # e^-14 is about one in a million. A verdict reaches back to the start of its run, a day at most.
+    proven = (surprise >= 14) & (length >= needed)
+    return repeat & _leads_to(proven, repeat, calendar.day + 5)
+
+
+def totaliser(values: Floats, pattern: Pattern, calendar: Calendar) -> Bools:
+    """Volume booked at the wrong time: a stall and its catch-up, or a jump and its reversal."""
+    excess = values - pattern.expected
+    far = (np.abs(excess) > _FAR * pattern.noise) & _unlike_peers(values, excess, pattern)
+    stalled = ~(np.abs(values) > 0.05 * pattern.expected) & (pattern.expected > 0)  # missing counts too
+    owed = np.where(stalled, pattern.expected, 0).cumsum(axis=1)
+    owed = shift(owed - np.take_along_axis(owed, np.maximum(latest(~stalled), 0), axis=1), 1, 0)
+    catch_up = far & (excess > 0) & (np.abs(excess - owed) < 0.3 * owed)
+    reversal = far & shift(far, 1, False) & (np.abs(excess + shift(excess, 1)) < 0.3 * np.abs(excess))
+    stall = _leads_to(shift(catch_up, -1, False), stalled, calendar.day)
+    return (catch_up | stall | reversal | shift(reversal, -1, False)) & np.isfinite(values)
+
+
+def outliers(values: Floats, pattern: Pattern, wet: Bools, calendar: Calendar) -> Bools:
+    """Brief excursions that start and end abruptly, and that neither similar days nor rain explain.
+
+    A storm recedes slowly and a level shift does not come back, so neither is brief.
+    """
+    departure = values - pattern.expected
+    excess = departure - median(windows(departure, 7, 7))
+    height = np.abs(excess)
+    off = height > _OFF * pattern.noise
+    if not off.any():
+        return off
+
+    # One entry for each run of `off`; a padded column keeps the series apart.
+    def flat(array: Floats) -> Floats:
+        return pad(array, 1, 1).ravel()
+
+    running = pad(off, 1, 1, False).ravel()
+    starts, ends = np.flatnonzero(running[1:] != running[:-1]).reshape(-1, 2).T + 1
+    width = ends - starts
+    run = np.repeat(np.arange(len(width)), width)
+    heights = flat(height)
+    peak = np.maximum.reduceat(heights[running], width.cumsum() - width)[run]
+    edge = np.fmax(heights[starts - 1], heights[ends])[run]
+    unfinished = (ends % (values.shape[1] + 2) == values.shape[1] + 1)[run]
+    width, size, rise = width[run], pattern.size[off], excess[off]
+
+    brief = (width <= min(calendar.hours(3), 6)) & (peak > _FAR * pattern.noise[off]) & ~(edge > 0.3 * peak)
+    unexplained = _unlike_peers(values, excess, pattern)[off] & ~(wet[off] & (rise > 0))
+    # In the latest readings, and within a day or more, a real event is just as brief: ask for much more.
+    doubtful = unfinished | (calendar.day < 8)
+    extreme = (rise > 3 * size) | (values[off] < 0.5 * (values[off] - rise))
+    gross = (np.abs(rise) > _GROSS * size) & (size > 0) & (np.abs(rise) > 0.2 * peak) & ~(edge > 0.02 * peak)
+    found = np.zeros_like(off)
+    found[off] = (brief & unexplained & (extreme | ~doubtful)) | (gross & (calendar.day > 1 or width <= 2))
+    return found
+
+
+def impossible_rain(values: Floats) -> Bools:
+    """Negative depths, and depths 20 times the record of a gauge that has seen plenty of rain."""
+    record = shift(np.fmax.accumulate(values, axis=1), 1)
+    return (values < 0) | ((values > 20 * record) & ((values > 0).cumsum(axis=1) > 100))
+
+
+def _unlike_peers(values: Floats, excess: Floats, pattern: Pattern) -> Bools:
+    """No similar day went even half as far at about this time, so it is no recurring peak or dip."""
+    halfway = values - excess / 2
+    return np.where(excess > 0, halfway > pattern.high, halfway < pattern.low)
+
+
+def _leads_to(goal: Bools, path: Bools, most: int) -> Bools:
+    """The slots of `path` from which an unbroken stretch of it reaches `goal` within `most` slots."""
+    reached, broken = latest(goal[:, ::-1]), latest(~path[:, ::-1])
+    return ((reached > broken) & (np.arange(goal.shape[1]) - reached <= most))[:, ::-1]

@@ -1,0 +1,29 @@
+"""The command line. It holds no logic: each verb calls the Python function of the same name."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import watercast
+from watercast.cli.parser import build_parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status: 2 for bad input."""
+    options = vars(build_parser().parse_args(arguments))
+    verb, as_csv = options.pop("verb"), options.pop("csv", False)
+    try:
+        result = getattr(watercast, verb)(**options)
+        from watercast.cli.views import show
+
+        show(verb, result, options.get("out"), as_csv)
+        sys.stdout.flush()
+    except watercast.InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as in `watercast inspect --csv | head`; the Python docs' remedy
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,77 @@
+"""The verbs, with their options drawn from the settings classes."""
+
+from argparse import SUPPRESS, ArgumentParser
+from dataclasses import fields
+from typing import Any
+
+from watercast import __version__
+from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
+from watercast.options.reading import ReadOptions
+from watercast.options.settle import flag
+
+_ACTIONS = {"one": "store", "many": "append", "list": "append"}
+
+
+def build_parser() -> ArgumentParser:
+    """A parser whose result holds only the options that were given."""
+    parser = ArgumentParser(
+        prog="watercast",
+        description="Forecast water demand, sewer inflow and river flow from the files you already have.",
+        epilog="Start with `watercast demo`. `watercast VERB --help` lists a verb's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"watercast {__version__}")
+    verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
+
+    def verb(name: str, text: str, *groups: type[Any], writes: str = "") -> ArgumentParser:
+        sub = verbs.add_parser(
+            name, help=text, description=text, argument_default=SUPPRESS, allow_abbrev=False
+        )
+        if groups:
+            sub.usage = f"%(prog)s DATA [DATA ...] {'--out DIR ' if writes else ''}[options]"
+            sub.add_argument(
+                "data", nargs="+", metavar="DATA", help="a file, or several that continue one another"
+            )
+            sub.add_argument("--config", metavar="FILE", help="a TOML file with any of these options")
+        if writes:
+            sub.add_argument("--out", metavar="DIR", help=f"the folder for {writes}")
+        for group in groups:
+            _add_options(sub, group)
+        return sub
+
+    pipeline = (ReadOptions, CalendarOptions, MethodOptions)
+    demo = verb(
+        "demo", "forecast ten real districts, and print the equivalent command", writes="the forecast"
+    )
+    demo.set_defaults(out="watercast-demo")
+    inspect = verb("inspect", "show what was understood of a file", ReadOptions)
+    inspect.add_argument("--csv", action="store_true", help="print unique_id,ds,y as read, before cleaning")
+    verb("clean", "flag meter faults and fill gaps", ReadOptions, CalendarOptions, writes="clean.csv")
+    verb(
+        "forecast",
+        "forecast, with intervals",
+        *pipeline,
+        ForecastOptions,
+        writes="forecast.csv and weights.csv",
+    )
+    verb(
+        "backtest",
+        "forecast the past and score it",
+        *pipeline,
+        BacktestOptions,
+        writes="backtest.csv and scores.csv",
+    )
+    verb("models", "list the models and presets")
+    return parser
+
+
+def _add_options(parser: ArgumentParser, group: type[Any]) -> None:
+    section = parser.add_argument_group(group.__doc__)
+    for field in fields(group):
+        kind, text = field.metadata["kind"], field.metadata["help"].replace("%", "%%")
+        if kind == "flag":
+            section.add_argument(flag(field.name), action="store_true", help=text)
+        else:
+            text += " (repeatable)" if kind == "many" else ""
+            section.add_argument(
+                flag(field.name), action=_ACTIONS[kind], metavar=field.metadata["metavar"], help=text
+            )

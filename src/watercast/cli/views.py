@@ -1,0 +1,112 @@
+"""Results as an operator reads them in a terminal."""
+
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from watercast.cli import inspect_view
+from watercast.io import csv_text
+from watercast.words import number, percent
+from watercast.workflows.backtest import Backtest
+from watercast.workflows.forecast import Forecast
+
+_MOST_ROWS = 30
+
+
+def show(verb: str, result: Any, out: str | None, as_csv: bool) -> None:
+    """Print the result of `verb`. Names from the user's file are never read as markup."""
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 110)
+    if as_csv:
+        sys.stdout.buffer.write(csv_text(result.table).encode())
+    elif verb == "inspect":
+        inspect_view.show(result, console)
+    elif verb == "models":
+        console.print(_table(result, numbers_from=len(result.columns)))
+        console.print(
+            "A season is a week, or a year for weekly and monthly data. Choose with --preset or --models."
+        )
+    else:
+        console.print(result.headline, style="bold")
+        for table in _tables(result):
+            console.print(table)
+        for note in result.notes:
+            console.print(f"Note: {note}")
+        if out is None:
+            console.print("Nothing was saved. Add --out DIR to write the tables.")
+        else:
+            console.print(
+                "Wrote", ", ".join(str(Path(out, f"{name}.csv")) for name in result.tables), soft_wrap=True
+            )
+        if verb == "demo":
+            console.print(
+                f"\nThe same, as a command:\n{result.call.command} --out {shlex.quote(str(out))}",
+                soft_wrap=True,
+            )
+
+
+def _tables(result: Any) -> list[Table]:
+    if isinstance(result, Forecast):
+        return [_forecast(result)]
+    if isinstance(result, Backtest):
+        return _backtest(result)
+    return [_table(result.summary.rename(columns={"unique_id": "series"}))]
+
+
+def _forecast(result: Forecast) -> Table:
+    summary, step = result.summary, result.panel.grid.step
+    when = "%a %d %b %H:%M" if step.seconds < 86_400 else "%a %d %b" if step.unit != "month" else "%b %Y"
+    columns: dict[str, Any] = {"series": summary["unique_id"], "mean": summary["mean"].map(number)}
+    columns |= {"peak": summary["peak"].map(number), "peak at": summary["peak_time"].dt.strftime(when)}
+    if summary["volume"].notna().any():
+        columns["volume"] = summary["volume"].map(number) + " " + summary["volume_unit"]
+    columns |= {"usual error": summary["mae"].map(number), "naive error": summary["naive_mae"].map(number)}
+    return _table(
+        columns, "Errors are mean absolute errors of recent forecasts; naive repeats the last season."
+    )
+
+
+def _backtest(result: Backtest) -> list[Table]:
+    names = {"mae": "MAE", "rmse": "RMSE", "mape": "MAPE %", "r2": "R²", "mase": "MASE"}
+    names |= {"pi1": "PI1", "pi2": "PI2", "pi3": "PI3"}
+    summary = result.summary
+    by_model = {
+        "model": summary["model"],
+        **{title: summary[name].map(number) for name, title in names.items()},
+    }
+    ours, naive = (
+        result.scores[result.scores["model"] == name].reset_index() for name in ("forecast", "naive")
+    )
+    by_series = {
+        "series": ours["unique_id"],
+        "MAE": ours["mae"].map(number),
+        "naive MAE": naive["mae"].map(number),
+        "gain": ours["skill"].map(percent),
+        "pinball": ours["pinball"].map(number),
+        "in 80% band": ours["coverage_80"].map(percent),
+        "in 95% band": ours["coverage_95"].map(percent),
+    }
+    return [
+        _table(by_model, "Means over the series. n/a is undefined; scores.csv says why."),
+        _table(by_series),
+    ]
+
+
+def _table(columns: pd.DataFrame | Mapping[str, Any], caption: str = "", numbers_from: int = 1) -> Table:
+    frame = pd.DataFrame(columns)
+    if len(frame) > _MOST_ROWS:
+        caption = f"The first {_MOST_ROWS} of {len(frame):,} rows. {caption}"
+    table = Table(
+        box=box.SIMPLE_HEAD, caption=caption, caption_justify="left", pad_edge=False, collapse_padding=True
+    )
+    for index, name in enumerate(frame.columns):
+        table.add_column(name, justify="right" if index >= numbers_from else "left", overflow="fold")
+    for row in frame.head(_MOST_ROWS).itertuples(index=False):
+        table.add_row(*map(str, row))
+    return table

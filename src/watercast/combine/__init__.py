@@ -1,0 +1,1 @@
+"""One forecast from many, and its intervals."""

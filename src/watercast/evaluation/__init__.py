@@ -1,0 +1,1 @@
+"""Walking forward through origins, and scoring what was issued."""

@@ -1,0 +1,57 @@
+"""What the engine issues at one origin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from watercast.arrays import Floats, Ints, mean
+
+
+@dataclass(frozen=True)
+class Track:
+    """How the method did at the past origins that taught an issue's weights and intervals."""
+
+    origins: Ints  # positions, ending with the issue's own
+    error: Floats  # (origins, series): the mean absolute error known at the issue; NaN if none is
+    naive_error: Floats  # the same for the naive forecast
+    weights: Floats  # (origins, experts, series), averaged over the leads
+
+    @classmethod
+    def of(cls, origins: Ints, outcomes: Floats, forecasts: Floats, experts: Floats, weights: Floats) -> Self:
+        """Summarise arrays whose last axis is the lead. The first expert is the naive one."""
+        outcomes = np.where(np.isnan(forecasts), np.nan, outcomes)
+        error, naive_error = (mean(np.abs(outcomes - made)) for made in (forecasts, experts[:, 0]))
+        return cls(origins, error, naive_error, weights.mean(axis=-1))
+
+
+@dataclass(frozen=True)
+class Issue:
+    """A forecast for every series, by real instant; NaN for a series that has none."""
+
+    origin: int  # the position of the first time forecast
+    forecast: Floats  # (series, times)
+    bounds: Floats  # (4, series, times): low and high at 80%, then at 95%
+    experts: Floats  # (experts, series, times)
+    weights: Floats  # (experts, series, times)
+    left_out: dict[tuple[int, int], str]  # why, by expert and series
+    silent: Floats  # (series,): slots since the last usable reading; infinite if there is none
+    tracks: tuple[Track, ...]  # one for each group of series, at the last origin of a walk only
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """One issue from those of consecutive groups of series."""
+        offsets = np.cumsum([0, *(len(part.forecast) for part in parts[:-1])])
+        forecast, bounds, experts, weights = (
+            np.concatenate([getattr(part, name) for part in parts], axis=-2)
+            for name in ("forecast", "bounds", "experts", "weights")
+        )
+        left_out = {
+            (expert, int(offset) + series): reason
+            for part, offset in zip(parts, offsets, strict=True)
+            for (expert, series), reason in part.left_out.items()
+        }
+        silent = np.concatenate([part.silent for part in parts])
+        tracks = tuple(track for part in parts for track in part.tracks)
+        return cls(parts[0].origin, forecast, bounds, experts, weights, left_out, silent, tracks)

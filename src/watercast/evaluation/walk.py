@@ -1,0 +1,135 @@
+"""The one walk-forward engine. A forecast is a walk with a single origin."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from watercast.arrays import Floats, Ints, latest, resize
+from watercast.calendar import Calendar
+from watercast.cleaning import Flag, History, Record
+from watercast.combine.boa import BOA, aggregate
+from watercast.combine.intervals import error_quantiles
+from watercast.evaluation.experts import Advice, consult, fit_experts
+from watercast.evaluation.horizon import clock_slack
+from watercast.evaluation.issue import Issue, Track
+from watercast.evaluation.method import Method
+from watercast.evaluation.schedule import Schedule
+from watercast.panel import Panel
+from watercast.progress import Tick, progress
+
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+def walk_forward(panel: Panel, method: Method, origins: Sequence[int]) -> list[Issue]:
+    """What would have been issued at each of `origins`, which are rising positions on the grid."""
+    reach = max(origins[-1] + 2 * method.horizon.slots + 2 * clock_slack(panel.grid), panel.length) + 1
+    calendar = Calendar.of(panel.grid, reach, method.days_off)
+    groups = panel.groups()
+    workers = ThreadPoolExecutor(method.jobs)
+    # Many groups keep the workers busy by themselves; a few share them, a refit or an origin each.
+    outer, inner = (workers.map, map) if len(groups) >= 2 * method.jobs else (map, workers.map)
+    try:
+        with threadpool_limits(1, "blas"), progress("Forecasting", len(groups)) as tick:
+            parts = list(
+                outer(lambda group: _Walk(group, method, calendar).run(origins, inner, tick), groups)
+            )
+    finally:
+        workers.shutdown(cancel_futures=True)
+    return [Issue.joined(issues) for issues in zip(*parts, strict=True)]
+
+
+class _Walk:
+    """The walk of one group of series. Positions are on the grid; origins here are wall-clock slots."""
+
+    def __init__(self, panel: Panel, method: Method, calendar: Calendar) -> None:
+        self.panel, self.method, self.calendar = panel, method, calendar
+        self.record = Record(panel, calendar)
+        self.slack = clock_slack(panel.grid)
+        read = np.isfinite(self.record.series.raw).sum(axis=0) > 0
+        self.schedule = Schedule(
+            calendar, int(read.argmax()) if read.any() else len(read), method.horizon.slots
+        )
+        self.signed = latest(self.record.series.raw < 0) >= 0
+        self.advice: dict[int, Advice] = {}
+
+    def run(self, positions: Sequence[int], each: Map, tick: Tick) -> list[Issue]:
+        origins = sorted({origin for position in positions for origin in self._trail(position)})
+        origins.sort(key=self.schedule.refit)
+        spells = [list(spell) for _, spell in groupby(origins, self.schedule.refit)]
+        for advice in each(self._advise, spells):
+            self.advice |= advice
+            tick(0.9 / len(spells))
+        issues = []
+        for issue in each(lambda position: self._issue(position, position == positions[-1]), positions):
+            issues.append(issue)
+            tick(0.1 / len(positions))
+        return issues
+
+    def _trail(self, position: int) -> range:
+        return self.schedule.trail(self.calendar.origin_slot(position))
+
+    def _history(self, origin: int) -> History:
+        window = self.method.window.slots if self.method.window else None
+        return self.record.history(max(origin, 1), self.method.horizon.slots, slack=self.slack, window=window)
+
+    def _advise(self, origins: list[int]) -> dict[int, Advice]:
+        """Fit once, then forecast from each of the origins that share that fit."""
+        experts = self.method.experts
+        fitted = fit_experts(experts, self._history(self.schedule.refit(origins[0])))
+        advice = {origin: consult(experts, fitted, self._history(origin)) for origin in origins}
+        for origin, each in advice.items():
+            np.maximum(each.forecasts, self._floor(origin), out=each.forecasts)
+        return advice
+
+    def _floor(self, origin: int) -> Floats:
+        """Zero for a series that has never been negative; (series, 1)."""
+        return np.where(self.signed[:, origin - 1, None], -np.inf, 0.0)
+
+    def _issue(self, position: int, keep_track: bool) -> Issue:
+        """Replay the trail of past origins to learn weights and intervals, and issue at its end."""
+        trail, method, calendar = self._trail(position), self.method, self.calendar
+        origin = trail[-1]
+        experts = np.stack([self.advice[past].forecasts for past in trail])
+        leads = np.arange(experts.shape[-1])
+        cleaned = self.record.series.until(origin)
+        real = resize(np.where(cleaned.flags == Flag.OK, cleaned.values, np.nan), origin + len(leads))
+        outcomes = real[:, np.array(trail)[:, None] + leads].swapaxes(0, 1)
+        delay = leads // trail.step + 1
+
+        pool = [index for index, expert in enumerate(method.experts) if expert in method.pool]
+        prior = np.array([method.experts[index].prior for index in pool])
+        learned = aggregate(experts[:, pool, :, None], outcomes, prior, _aggregation(calendar), delay)
+        forecasts = learned.forecasts[:, :, 0]
+        weights = np.zeros_like(experts)
+        weights[:, pool] = learned.weights[:, :, :, 0]
+        half_life = max(14 * calendar.day / trail.step, 2 if calendar.day > 1 else 8)
+        bounds = forecasts[-1] + error_quantiles(outcomes - forecasts, delay, calendar.day, half_life)
+
+        lead = self._leads(position, origin, len(leads))
+        return Issue(
+            position,
+            forecasts[-1][:, lead],
+            np.maximum(bounds, self._floor(origin))[..., lead],
+            experts[-1][..., lead],
+            weights[-1][..., lead],
+            self.advice[origin].left_out,
+            self.advice[origin].silent,
+            (Track.of(calendar.positions(np.array(trail)), outcomes, forecasts, experts, weights),)
+            if keep_track
+            else (),
+        )
+
+    def _leads(self, position: int, origin: int, most: int) -> Ints:
+        """The lead, in slots, of each real instant in the horizon."""
+        slots = self.calendar.slots[position : self.method.horizon.after(position)]
+        return np.minimum(slots - origin, most - 1)
+
+
+def _aggregation(calendar: Calendar) -> BOA:
+    """Weights are smoothed over about two days, three hours, half a day or a week, as proves best."""
+    penalties = dict.fromkeys(float(calendar.hours(hours) ** 2) for hours in (48, 3, 12, 200))
+    return BOA(smoothing=tuple(penalties), forget=0.02, fixed_share=0.002, gain=2)

@@ -1,0 +1,1 @@
+"""Inputs for the models, built from a `History`."""

@@ -1,0 +1,137 @@
+"""The base forecast: the last week's level, the shape of recent days of the same kind, and weekly habits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from watercast.arrays import Floats, Ints, carry, either, mean, median, moving_mean, pad, ratio, shift
+from watercast.calendar import Calendar, across_cycles, similar_cycles
+from watercast.cleaning import History
+
+SHAPE_DAYS = 8  # of the same kind, in the median
+HABIT_WEEKS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """A stretch of history split into level, shape and the rest.
+
+    Arrays are (series, slots), and slots count from the start of cycle `first`. Each value uses only
+    its own slot and earlier ones, so one baseline serves every origin in the stretch.
+    """
+
+    calendar: Calendar
+    first: int
+    values: Floats
+    level: Floats  # the mean of the last season
+    shape: Floats  # the median of `values - level` at this time of the latest cycles of the same kind
+
+    @classmethod
+    def of(cls, history: History, seasons: int) -> "Baseline":
+        """The baseline of the last `seasons` of the history."""
+        calendar = history.calendar
+        begins = int(np.isfinite(history.values).any(axis=0).argmax())
+        first = max(begins, history.origin - max(seasons * calendar.season, 100)) // calendar.period
+        values = history.values[:, first * calendar.period :].astype(np.float32)
+        level = carry(moving_mean(values, calendar.season - 1).astype(np.float32))
+        # Before a whole cycle has passed, the mean so far is no level, and departures from it no shape.
+        swing = np.where(np.isnan(shift(values, calendar.period - 1)), np.nan, values - level)
+        days = similar_cycles(calendar.kind[first:], SHAPE_DAYS)
+        return cls(calendar, first, values, level, median(across_cycles(swing, days, calendar.period)))
+
+    @property
+    def start(self) -> int:
+        """The history's slot at which this baseline's slots begin."""
+        return self.first * self.calendar.period
+
+    @property
+    def length(self) -> int:
+        """The number of slots."""
+        return self.values.shape[1]
+
+    @cached_property
+    def adjusted(self) -> Floats:
+        """The values without their shape."""
+        return self.values - either(self.shape, 0.0)
+
+    @cached_property
+    def daily(self) -> Floats:
+        """The level of the last day, or of the last week where a day is one slot."""
+        return moving_mean(self.adjusted, max(self.calendar.day, 7) - 1).astype(np.float32)
+
+    def cycle(self, slots: Ints) -> Ints:
+        """The calendar's cycle of each slot."""
+        return self.first + slots // self.calendar.period
+
+    def recall(
+        self, values: Floats, origins: Ints, targets: Ints, labels: Ints | None = None, count: int = 1
+    ) -> Floats:
+        """`values` at the target's time of day on the last `count` days before the origin, latest first.
+
+        With `labels`, one for each of the calendar's cycles, only days with the target's label count.
+        The result is (series, rows, count), NaN where there are too few such days.
+        """
+        period = self.calendar.period
+        labels = (np.zeros_like(self.calendar.kind) if labels is None else labels)[self.first :]
+        phase = targets % period
+        marked = np.where(labels == np.arange(labels.max() + 1)[:, None], np.arange(len(labels)), -1)
+        newest = pad(np.maximum.accumulate(marked, axis=1), 0, 1, -1)
+        cycle = newest[labels[targets // period], (origins - 1 - phase) // period]
+        cycles = np.where(cycle[:, None] >= 0, similar_cycles(labels, count)[cycle], -1)
+        return pad(values, 0, 1).take(np.where(cycles >= 0, cycles * period + phase[:, None], -1), axis=1)
+
+    def shape_at(self, origins: Ints, targets: Ints) -> Floats:
+        """The shape expected at `targets`, (series, rows). A new kind of day takes that of the last day."""
+        shape = self.recall(self.shape, origins, targets, self.calendar.kind)[..., 0]
+        if np.isnan(shape).any():
+            shape = either(either(shape, self.recall(self.shape, origins, targets)[..., 0]), 0.0)
+        return shape
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """The base forecast for rows of an origin and a target, in the baseline's slots."""
+
+    baseline: Baseline
+    origins: Ints  # (rows,)
+    targets: Ints  # (rows,)
+
+    @cached_property
+    def level(self) -> Floats:
+        """(series, rows): the level at the origin."""
+        return self.baseline.level[:, self.origins - 1]
+
+    @cached_property
+    def shape(self) -> Floats:
+        """(series, rows): the shape at the target."""
+        return self.baseline.shape_at(self.origins, self.targets)
+
+    @cached_property
+    def weekdays(self) -> Floats:
+        """(series, rows, weeks): how this time of this weekday differed from the shape, latest first."""
+        swing = self.baseline.values - self.baseline.daily
+        return self.recall(swing, self.baseline.calendar.acts_as, HABIT_WEEKS) - self.shape[..., None]
+
+    @cached_property
+    def habit(self) -> Floats:
+        """(series, rows): the mean of `weekdays` as far as it is steady, as a weekly tank filling is."""
+        usual, weeks = mean(self.weekdays), np.isfinite(self.weekdays).sum(axis=-1)
+        steadiness = ratio(usual**2, mean(self.weekdays**2), 0.0)
+        return np.where(weeks >= 3, usual * steadiness, 0)
+
+    @property
+    def forecast(self) -> Floats:
+        """(series, rows)."""
+        return self.level + self.shape + self.habit
+
+    def recall(self, values: Floats, labels: Ints | None, count: int) -> Floats:
+        """`Baseline.recall` for these rows."""
+        return self.baseline.recall(values, self.origins, self.targets, labels, count)
+
+
+def next_outlook(history: History) -> Outlook:
+    """A row for each lead from the history's own origin."""
+    baseline = Baseline.of(history, seasons=2 * SHAPE_DAYS + 2)
+    origins = np.full(history.horizon, baseline.length)
+    return Outlook(baseline, origins, origins + np.arange(history.horizon))

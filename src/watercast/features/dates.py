@@ -1,0 +1,30 @@
+"""Features from the calendar."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from watercast.arrays import Floats, moving_sum, shift
+from watercast.calendar import WORKING
+from watercast.features.baseline import Outlook
+from watercast.features.columns import Column
+
+
+def date_columns(rows: Outlook, scale: Floats) -> Iterator[Column]:
+    """The lead, the time of day and of the week, and holidays with their neighbours."""
+    calendar = rows.baseline.calendar
+    cycle = rows.baseline.cycle(rows.targets)
+    yield Column(rows.targets - rows.origins, additive=False)
+    yield Column(rows.targets % calendar.period, additive=False)
+    if not calendar.daily:
+        return
+    yield Column(calendar.weekday[cycle], additive=False)
+    yield Column(calendar.kind[cycle], additive=False)
+    holiday, off = calendar.holiday, calendar.kind != WORKING
+    extra = holiday & ~np.isin(calendar.weekday, calendar.days_off.weekend)
+    bridge = ~off & shift(off, 1, False) & shift(off, -1, False)
+    for flag in (extra, bridge, shift(holiday, 1, False), shift(holiday, -1, False)):
+        yield Column(flag[cycle])
+        yield Column(flag[cycle] * rows.shape / scale, splitting=False)
+    yield Column(moving_sum(extra, 6)[rows.baseline.cycle(rows.origins - 1)])  # these lowered the level
+    yield Column(moving_sum(extra, 3, 3)[cycle])

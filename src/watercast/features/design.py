@@ -1,0 +1,99 @@
+"""Tables for direct forecasts: a row for each origin and lead, holding what was known at the origin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from watercast.arrays import Floats, Ints, Means, shift
+from watercast.cleaning import History
+from watercast.features.baseline import Baseline, Outlook, next_outlook
+from watercast.features.columns import Column
+from watercast.features.dates import date_columns
+from watercast.features.lags import level_columns, shape_columns, variability
+from watercast.features.weather import weather_columns
+
+_ROWS = 80_000  # over all the series; twice as many were no more accurate
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Inputs for predicting `(y - base) / scale`, which is comparable across series and seasons."""
+
+    additive: Floats  # (series, columns, rows), for linear models; NaN where unknown
+    splitting: Floats  # the same, for trees
+    leads: Ints  # (rows,), from 0
+    base: Floats  # (series, rows)
+    scale: Floats  # (series, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """A design from past origins, with what happened."""
+
+    design: Design
+    outcome: Floats  # (series, rows); NaN where there was no real reading
+    age: Floats  # (rows,), in seasons before the end of the history
+
+
+def next_design(history: History) -> Design:
+    """A row for each lead from the history's own origin."""
+    return _design(history, history.shared(next_outlook))
+
+
+def past_examples(history: History) -> Examples:
+    """Rows from origins all through the history."""
+    rows = _sample(history)
+    design, baseline = _design(history, rows), rows.baseline
+    real = history.observed[:, baseline.start + rows.targets]
+    outcome = np.where(real, (baseline.values[:, rows.targets] - design.base) / design.scale, np.nan)
+    return Examples(design, outcome, (baseline.length - rows.targets) / history.calendar.season)
+
+
+def _sample(history: History) -> Outlook:
+    """A fixed number of rows, so that a fit costs the same however long the history or the horizon.
+
+    Recent targets and short leads are drawn more often. Origins fall at all hours, so one fit serves any,
+    but half are at midnight, where most forecasts start.
+    """
+    calendar, random = history.calendar, np.random.default_rng(0)
+    baseline = Baseline.of(history, seasons=520)
+    count = min(_ROWS // max(int(np.count_nonzero(history.readings)), 3), 4 * baseline.length)
+    age = (baseline.length - calendar.season) * np.linspace(0, 1, count, endpoint=False) ** 1.5
+    leads = (history.horizon * random.random(count) ** 2).astype(int)
+    origins = baseline.length - 1 - age.astype(int) - leads
+    origins -= (origins % calendar.day) * (random.random(count) < 0.5)
+    pairs = np.unique((leads * baseline.length + origins)[origins >= calendar.season])
+    leads, origins = np.divmod(pairs, baseline.length)
+    return Outlook(baseline, origins, origins + leads)
+
+
+def _design(history: History, rows: Outlook) -> Design:
+    scale = _scale(history, rows.baseline.start + rows.origins)
+    restless = variability(rows, scale)
+    columns = [
+        Column(np.arange(len(scale))[:, None], additive=False),
+        Column(restless),
+        *level_columns(rows, scale),
+        *shape_columns(rows, scale),
+        *date_columns(rows, scale),
+        *weather_columns(history, rows, restless),
+    ]
+
+    def stack(chosen: list[Column]) -> Floats:
+        return np.stack([np.broadcast_to(c.values, scale.shape) for c in chosen], axis=1, dtype=np.float32)
+
+    additive, splitting = [c for c in columns if c.additive], [c for c in columns if c.splitting]
+    return Design(stack(additive), stack(splitting), rows.targets - rows.origins, rows.forecast, scale)
+
+
+def _scale(history: History, origins: Ints) -> Floats:
+    """The mean error of repeating the last season, over the half year before each origin."""
+    season = history.calendar.season
+    span = 26 * season
+    skipped = max(int(origins.min()) - span - season, 0)
+    values, ends = history.values[:, skipped:], origins - skipped
+    error = Means(np.abs(values - shift(values, season))).before(ends, span)
+    # In the first season there is nothing to repeat, and a constant or an all-zero series has no error.
+    size = Means(np.abs(values)).before(ends, span)
+    scale = np.where(np.isnan(error), 0.1 * size, np.maximum(error, 1e-3 * size))
+    return np.where(scale > 0, scale, np.nan).astype(np.float32)

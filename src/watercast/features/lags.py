@@ -1,0 +1,63 @@
+"""Features from the series' own past, in units of its scale."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from watercast.arrays import Floats, Means, either, mean, median, ratio
+from watercast.features.baseline import Outlook
+from watercast.features.columns import Column
+
+
+def level_columns(rows: Outlook, scale: Floats) -> Iterator[Column]:
+    """How the last hours, days and weeks before the origin departed from the level."""
+    baseline, calendar = rows.baseline, rows.baseline.calendar
+    day, adjusted = calendar.day, Means(baseline.adjusted)
+    spans = {1, calendar.hours(1), calendar.hours(3), calendar.hours(8), day, 3 * day, 14 * day, 28 * day}
+    departure = {span: (adjusted.before(rows.origins, span) - rows.level) / scale for span in sorted(spans)}
+    yield from map(Column, departure.values())
+    days = np.stack([adjusted.before(rows.origins - back * day, day) for back in range(7)], axis=-1)
+    yield Column((median(days) - rows.level) / scale)
+    # Where demand swings in proportion to its level, a departure is larger at the peak.
+    relative = np.clip(ratio(rows.shape, np.abs(rows.level), 0.0), -1, 2)
+    yield from (Column(relative * departure[span], splitting=False) for span in (day, 28 * day))
+    if day > 1:
+        night = either(np.maximum(-baseline.shape, 0) ** 2, 0.0)
+        weighted, weights = Means(night * baseline.adjusted), Means(night)
+        for span in (day, 3 * day):
+            night_flow = ratio(weighted.before(rows.origins, span), weights.before(rows.origins, span))
+            yield Column((night_flow - rows.level) / scale)
+    unrest = Means(np.abs(baseline.adjusted - baseline.level)).before(rows.origins, 7 * day)
+    yield Column(unrest / scale, additive=False)
+
+
+def shape_columns(rows: Outlook, scale: Floats) -> Iterator[Column]:
+    """How the target's time of day departed from the shape, on recent and on similar days."""
+    baseline, calendar = rows.baseline, rows.baseline.calendar
+    swing, wobble = baseline.values - baseline.level, baseline.adjusted - baseline.daily
+    same_kind = rows.recall(swing, calendar.kind, 16) - rows.shape[..., None]
+    same_weekday = rows.recall(baseline.adjusted - baseline.level, calendar.acts_as, 8)
+    any_day = rows.recall(wobble, None, 14)
+    departures = [
+        rows.shape,
+        rows.habit,
+        *(mean(same_kind[..., :count]) for count in (1, 3, 8, 16)),
+        *(mean(any_day[..., :count]) for count in (1, 3, 7, 14)),
+        same_weekday[..., 0],
+        median(same_weekday[..., :4]),
+        mean(same_weekday),
+        mean(rows.weekdays),
+        median(rows.weekdays[..., :7]),
+        mean(rows.recall(swing, None, 7)) - rows.shape,
+    ]
+    if calendar.day > 1:
+        for near in (rows.targets - calendar.hours(1), rows.targets + calendar.hours(1)):
+            departures.append(baseline.shape_at(rows.origins, near) - rows.shape)
+            departures.append(mean(baseline.recall(wobble, rows.origins, near, count=5)))
+    yield from (Column(departure / scale) for departure in departures)
+
+
+def variability(rows: Outlook, scale: Floats) -> Floats:
+    """How much the target's time of day has varied lately. Gardens are watered at such times."""
+    wobble = rows.baseline.adjusted - rows.baseline.daily
+    return np.minimum(mean(np.abs(rows.recall(wobble, None, 14))) / scale, 4)

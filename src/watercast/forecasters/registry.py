@@ -1,0 +1,52 @@
+"""The models by name, and the presets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from watercast.errors import InputError, suggestion
+from watercast.forecasters.autoregression import Autoregression
+from watercast.forecasters.base import Model
+from watercast.forecasters.boosting import Boosting
+from watercast.forecasters.linear import Linear
+from watercast.forecasters.naive import SeasonalNaive
+from watercast.forecasters.profile import Profile
+
+
+@dataclass(frozen=True)
+class Expert:
+    """A model in a pool."""
+
+    name: str
+    model: Model
+    prior: float  # its weight before anything is learned, relative to the others
+
+
+NAIVE = Expert("naive", SeasonalNaive(), 0.01)
+EXPERTS = {
+    expert.name: expert
+    for expert in (
+        NAIVE,
+        Expert("profile", Profile(), 0.04),
+        Expert("ar", Autoregression(), 0.2),
+        Expert("linear", Linear(), 0.25),
+        Expert("boosting", Boosting(), 0.5),
+    )
+}
+PRESETS = {
+    "fast": ("naive", "profile", "ar", "linear"),
+    "default": ("naive", "profile", "ar", "linear", "boosting"),
+}
+
+
+def choose_pool(preset: str | None, names: Sequence[str]) -> tuple[Expert, ...]:
+    """The experts in `names` or else those of `preset`, in the registry's order."""
+    if preset and names:
+        raise InputError("--preset and --models each choose the pool. Give one of them.")
+    preset = (preset or "default").lower()
+    if preset not in PRESETS:
+        raise InputError(f'--preset: there is no preset "{preset}". {suggestion(preset, PRESETS)}')
+    chosen = [name.lower() for name in names] or PRESETS[preset]
+    for name in chosen:
+        if name not in EXPERTS:
+            raise InputError(f'--models: there is no model "{name}". {suggestion(name, EXPERTS)}')
+    return tuple(expert for name, expert in EXPERTS.items() if name in chosen)

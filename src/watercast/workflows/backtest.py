@@ -1,0 +1,126 @@
+"""`backtest`: what `forecast` would have issued in the past, and how it turned out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Floats, Means, resize, shift
+from watercast.calendar import Calendar
+from watercast.evaluation.issue import Issue
+from watercast.evaluation.method import Method
+from watercast.evaluation.metrics import INTERVAL, POINT, Outcomes, score_table
+from watercast.evaluation.walk import walk_forward
+from watercast.io import read
+from watercast.options.pipeline import BacktestOptions, CalendarOptions, MethodOptions
+from watercast.options.reading import ReadOptions
+from watercast.options.settle import settle
+from watercast.panel import Panel
+from watercast.workflows.notes import left_out_table, walk_notes, when
+from watercast.workflows.origins import backtest_origins
+from watercast.workflows.result import Call, Folder, Result, check_folder
+from watercast.workflows.tables import BOUNDS, issued, long_table, positions_of, weight_table
+
+
+def backtest(data: Any, *, out: Folder | None = None, **options: Any) -> "Backtest":
+    """Forecast `data` from past origins, each time from what was known then, and score the forecasts.
+
+    It takes the options of `forecast`, with `origins=[...]` or `start`, `end` and `step` for the origins.
+    """
+    settings = settle(options, ReadOptions, CalendarOptions, MethodOptions, BacktestOptions)
+    reading_options, calendar_options, method_options, own = settings
+    check_folder(out)
+    reading = read(data, reading_options)
+    panel = reading.panel
+    method = Method.of(panel.grid, calendar_options, method_options)
+    origins = backtest_origins(panel, method.horizon, own)
+
+    issues = walk_forward(panel, method, origins)
+
+    left_out = left_out_table(panel, method, issues)
+    return Backtest(
+        Call("backtest", data, settings),
+        panel,
+        (*reading.notes, *walk_notes(panel, issues, left_out)),
+        method,
+        tuple(origins),
+        _table(panel, method, issues),
+        _scores(panel, method, issues),
+        weight_table(panel, method, issues[-1]),
+        _past_weights(panel, method, issues),
+        left_out,
+    ).save(out)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest(Result):
+    """Past forecasts beside the raw observations, and their scores."""
+
+    method: Method
+    origins: tuple[int, ...]  # positions on the panel's grid
+    table: pd.DataFrame  # backtest.csv
+    scores: pd.DataFrame  # scores.csv
+    weights: pd.DataFrame  # by lead, at the last origin
+    past_weights: pd.DataFrame  # each model's mean weight at each origin, `ds`
+    left_out: pd.DataFrame  # the models and series that could not run, and why
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"backtest": self.table, "scores": self.scores}
+
+    @property
+    def headline(self) -> str:
+        first, last = (when(self.panel.grid, self.origins[index]) for index in (0, -1))
+        origins = f"{len(self.origins):,} origins, {first} to {last}" if len(self.origins) > 1 else first
+        return (
+            f"Backtest of {len(self.panel.ids):,} series, {self.method.horizon.span} ahead, from {origins}."
+        )
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each model's scores, averaged over the series it was scored on; NaN if undefined for any."""
+        scored = self.scores[self.scores["n"] > 0]
+        return scored.groupby("model", sort=False)[[*POINT, *INTERVAL]].mean(skipna=False).reset_index()
+
+
+def _table(panel: Panel, method: Method, issues: Sequence[Issue]) -> pd.DataFrame:
+    def joined(name: str) -> Floats:
+        return np.concatenate([getattr(issue, name) for issue in issues], axis=-1)
+
+    positions = np.concatenate([positions_of(issue) for issue in issues])
+    cutoffs = np.concatenate([np.full(issue.forecast.shape[1], issue.origin - 1) for issue in issues])
+    columns = {
+        "forecast": joined("forecast"),
+        **dict(zip(BOUNDS, joined("bounds"), strict=True)),
+        "cutoff": panel.grid.times(cutoffs),
+        "y": resize(panel.values, int(positions.max()) + 1)[:, positions],
+        **dict(zip((expert.name for expert in method.experts), joined("experts"), strict=True)),
+    }
+    return issued(long_table(panel.ids, panel.grid, positions, columns))
+
+
+def _scores(panel: Panel, method: Method, issues: Sequence[Issue]) -> pd.DataFrame:
+    longest = max(issue.forecast.shape[1] for issue in issues)
+
+    def stacked(name: str) -> Floats:
+        return np.stack([resize(getattr(issue, name), longest) for issue in issues], axis=-2)
+
+    origins = np.array([issue.origin for issue in issues])
+    observed = resize(panel.values, origins[-1] + longest)[:, origins[:, None] + np.arange(longest)]
+    calendar = Calendar.of(panel.grid, 1, method.days_off)
+    changes = Means(np.abs(panel.values - shift(panel.values, calendar.season)))
+    scale, experts = changes.before(origins, panel.length)[..., None], stacked("experts")
+    outcomes = Outcomes(observed, experts[0], scale, calendar.day if calendar.daily else None)
+    forecasts = {
+        "forecast": stacked("forecast"),
+        **{e.name: experts[i] for i, e in enumerate(method.experts)},
+    }
+    return score_table(panel.ids, forecasts, stacked("bounds"), outcomes)
+
+
+def _past_weights(panel: Panel, method: Method, issues: Sequence[Issue]) -> pd.DataFrame:
+    weights = np.stack([issue.weights.mean(axis=-1) for issue in issues], axis=-1)
+    columns = {expert.name: weights[i] for i, expert in enumerate(method.experts) if expert in method.pool}
+    return long_table(panel.ids, panel.grid, np.array([issue.origin for issue in issues]), columns)

@@ -1,0 +1,108 @@
+"""`forecast`: what comes next."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from watercast.errors import InputError
+from watercast.evaluation.method import Method
+from watercast.evaluation.walk import walk_forward
+from watercast.io import read
+from watercast.options.pipeline import CalendarOptions, ForecastOptions, MethodOptions
+from watercast.options.reading import ReadOptions
+from watercast.options.settle import settle
+from watercast.panel import Panel
+from watercast.units import volume_per_second
+from watercast.workflows.notes import left_out_table, listed, reach, walk_notes, when
+from watercast.workflows.origins import parse_origin
+from watercast.workflows.result import Call, Folder, Result, check_folder
+from watercast.workflows.tables import BOUNDS, issued, long_table, positions_of, track_table, weight_table
+
+
+def forecast(data: Any, *, out: Folder | None = None, **options: Any) -> "Forecast":
+    """Forecast every series in `data`: a path, a pandas or Polars frame, or a list of those.
+
+    The options are the command line's, with underscores, such as `horizon="7d"`, `tz="Europe/Rome"`,
+    `holidays="IT"`, `covariates="weather.csv"` and `known_ahead="all"`. With `out`, the result is saved.
+    """
+    settings = settle(options, ReadOptions, CalendarOptions, MethodOptions, ForecastOptions)
+    reading_options, calendar_options, method_options, own = settings
+    check_folder(out)
+    reading = read(data, reading_options)
+    panel = reading.panel
+    method = Method.of(panel.grid, calendar_options, method_options)
+    origin = panel.length if own.origin is None else parse_origin(own.origin, "--origin", panel)
+    _refuse_to_ignore_forecasts(panel, method.horizon.after(origin), own)
+
+    (issue,) = walk_forward(panel, method, [origin])
+
+    left_out = left_out_table(panel, method, [issue])
+    columns = {"forecast": issue.forecast, **dict(zip(BOUNDS, issue.bounds, strict=True))}
+    return Forecast(
+        Call("forecast", data, settings),
+        panel,
+        (*reading.notes, *walk_notes(panel, [issue], left_out)),
+        method,
+        origin,
+        issued(long_table(panel.ids, panel.grid, positions_of(issue), columns)),
+        weight_table(panel, method, issue),
+        track_table(panel, method, issue),
+        left_out,
+    ).save(out)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast(Result):
+    """A forecast with its intervals, the weights behind it, and how the method has done lately."""
+
+    method: Method
+    origin: int  # a position on the panel's grid
+    table: pd.DataFrame  # forecast.csv
+    weights: pd.DataFrame  # weights.csv
+    track: pd.DataFrame  # errors and mean weights at the past origins that taught the weights
+    left_out: pd.DataFrame  # the models and series that could not run, and why
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"forecast": self.table, "weights": self.weights}
+
+    @property
+    def headline(self) -> str:
+        count, start = self.table["unique_id"].nunique(), when(self.panel.grid, self.origin)
+        return f"Forecast of {count:,} series for {self.method.horizon.span} from {start}."
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """By series: the mean, the peak and its time, the volume, and the past `mae` and `naive_mae`."""
+        table = self.table.assign(seconds=self._seconds())
+        by_series = table.groupby("unique_id", sort=False)
+        peaks = table.loc[by_series["forecast"].idxmax()].set_index("unique_id")
+        units = pd.Series(self.panel.units, self.panel.ids)[peaks.index]
+        volumes = pd.DataFrame([volume_per_second(unit) or ("", np.nan) for unit in units], peaks.index)
+        passed = (table["forecast"] * table["seconds"]).groupby(table["unique_id"]).sum()
+        figures = {
+            "unit": units,
+            "mean": by_series["forecast"].mean(),
+            "peak": peaks["forecast"],
+            "peak_time": peaks["ds"],
+            "volume": passed * volumes[1],
+            "volume_unit": volumes[0],
+            **self.track.groupby("unique_id")[["mae", "naive_mae"]].mean(),
+        }
+        return pd.DataFrame(figures, peaks.index).reset_index()
+
+    def _seconds(self) -> Any:
+        """The length of each row's step, which varies with months and clock changes."""
+        edges = self.panel.grid.times(np.arange(self.origin, self.method.horizon.after(self.origin) + 1))
+        return np.resize((edges[1:] - edges[:-1]).total_seconds(), len(self.table))
+
+
+def _refuse_to_ignore_forecasts(panel: Panel, end: int, options: ForecastOptions) -> None:
+    undeclared = [c.name for c in panel.covariates if not c.known_ahead and reach(c) >= end]
+    if undeclared and not options.past_only:
+        raise InputError(
+            f"{listed(undeclared)}: there are values for the whole horizon. Add --known-ahead COL (or "
+            "--known-ahead all) to use them, or --past-only to use them only up to the origin."
+        )

@@ -1,0 +1,97 @@
+"""Plain sentences on what a walk assumed and left out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import latest
+from watercast.errors import InputError
+from watercast.evaluation.issue import Issue
+from watercast.evaluation.method import Method
+from watercast.grid import DAY, Grid
+from watercast.panel import Covariate, Panel
+
+
+def when(grid: Grid, position: int) -> str:
+    """A time as briefly as the grid's step allows."""
+    within_days = grid.step.unit == "second" and grid.step.seconds % DAY
+    return grid.time(position).strftime("%Y-%m-%d %H:%M" if within_days else "%Y-%m-%d")
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """Names in quotes, the first few of many."""
+    quoted = [f'"{name}"' for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
+
+
+def reach(covariate: Covariate) -> int:
+    """The position after the covariate's last value, for the series where that comes first."""
+    ends = latest(np.isfinite(covariate.values))[:, -1] + 1
+    return int(ends[ends > 0].min()) if ends.any() else 0
+
+
+def left_out_table(panel: Panel, method: Method, issues: Sequence[Issue]) -> pd.DataFrame:
+    """`unique_id, model, reason, origins`. The model is "forecast" where a series got none at all."""
+    counts: Counter[tuple[int, str, str]] = Counter()
+    for issue in issues:
+        for (expert, series), reason in issue.left_out.items():
+            if method.experts[expert] in method.pool:
+                counts[series, method.experts[expert].name, reason] += 1
+        for series in np.flatnonzero(np.isnan(issue.forecast).all(axis=1)).tolist():
+            counts[series, "forecast", _why_none(panel, issue, series)] += 1
+    rows = [(panel.ids[series], *rest, count) for (series, *rest), count in sorted(counts.items())]
+    return pd.DataFrame(rows, columns=["unique_id", "model", "reason", "origins"])
+
+
+def walk_notes(panel: Panel, issues: Sequence[Issue], left_out: pd.DataFrame) -> Iterator[str]:
+    """The notes of a forecast or a backtest. If no series got any forecast, that is an error."""
+    together: dict[tuple[tuple[str, ...], str, int], list[str]] = defaultdict(list)
+    for (name, reason, count), rows in left_out.groupby(["unique_id", "reason", "origins"], sort=False):
+        together[tuple(rows["model"]), reason, count].append(name)
+    sentences = []
+    for (models, reason, count), names in together.items():
+        what = "No forecast for" if models == ("forecast",) else f"Left {', '.join(models)} out of"
+        how_often = f" at {count} of {len(issues)} origins" if len(issues) > 1 else ""
+        sentences.append(f"{what} {listed(names)}{how_often}: {reason}.")
+    if all(np.isnan(issue.forecast).all() for issue in issues):
+        raise InputError(" ".join(["Nothing could be forecast.", *sentences[:3]]))
+    yield from sentences
+    unbounded = np.any([np.isnan(i.bounds[0, :, 0]) & np.isfinite(i.forecast[:, 0]) for i in issues], axis=0)
+    if unbounded.any():
+        names = [name for name, lacks in zip(panel.ids, unbounded, strict=True) if lacks]
+        sometimes = " at some origins" if len(issues) > 1 else ""
+        yield f"No intervals for {listed(names)}{sometimes}: too little history to measure past errors."
+    yield from _covariate_notes(panel, issues)
+
+
+def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
+    known = [covariate for covariate in panel.covariates if covariate.known_ahead]
+    if past := [covariate.name for covariate in panel.covariates if not covariate.known_ahead]:
+        yield f"Used only up to the origin: {listed(past)}. If you know one in advance, add --known-ahead."
+    if known:
+        yield (
+            f"Taken as known ahead: {listed(covariate.name for covariate in known)}. Past errors and "
+            "intervals rest on recorded values, so both are optimistic if a forecast stands in for them."
+        )
+    short: dict[int, list[str]] = defaultdict(list)
+    for covariate in known:
+        if reach(covariate) < issues[-1].origin + issues[-1].forecast.shape[1]:
+            short[reach(covariate)].append(covariate.name)
+    for end, names in short.items():
+        yield (
+            f"{listed(names)}: no values from {when(panel.grid, end)}, before the horizon ends. "
+            "The rest takes the recent pattern, with no rain."
+        )
+
+
+def _why_none(panel: Panel, issue: Issue, series: int) -> str:
+    if any(row == series for _, row in issue.left_out):
+        return "no model in the pool could run"
+    if np.isinf(issue.silent[series]):
+        return "it has no usable reading before the origin"
+    read = np.flatnonzero(np.isfinite(panel.values[series, : issue.origin]))[-1]
+    if issue.origin - read < issue.silent[series] - 2:
+        return "its meter has been stuck, or its readings excluded, for too long"
+    return f"its last reading, on {when(panel.grid, int(read))}, is too old"

@@ -1,0 +1,60 @@
+"""From the engine's arrays to long tables in the Nixtla convention."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Ints
+from watercast.combine.intervals import LEVELS
+from watercast.evaluation.issue import Issue
+from watercast.evaluation.method import Method
+from watercast.grid import Grid
+from watercast.panel import Panel
+
+BOUNDS = tuple(f"forecast-{side}-{level}" for level in LEVELS for side in ("lo", "hi"))
+
+
+def long_table(ids: Sequence[str], grid: Grid, positions: Ints, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """A row for each series and position. Each column is (series, positions), or an index of times."""
+    series, time = np.divmod(np.arange(len(ids) * len(positions)), max(len(positions), 1))
+    flat = {
+        name: column.take(time) if isinstance(column, pd.Index) else np.ravel(column)
+        for name, column in {"ds": grid.times(positions), **columns}.items()
+    }
+    return pd.DataFrame({"unique_id": pd.Index(ids).take(series), **flat})
+
+
+def issued(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `table` that have a forecast."""
+    return table[table["forecast"].notna()].reset_index(drop=True)
+
+
+def positions_of(issue: Issue) -> Ints:
+    """The position of each time that was forecast."""
+    return issue.origin + np.arange(issue.forecast.shape[1])
+
+
+def weight_table(panel: Panel, method: Method, issue: Issue) -> pd.DataFrame:
+    """`unique_id, ds, lead, model, weight`, where the lead counts steps from 1."""
+    positions = positions_of(issue)
+    names = [expert.name for expert in method.experts]
+    pool = [names.index(expert.name) for expert in method.pool]
+    columns = {
+        "lead": pd.Index(positions - issue.origin + 1).repeat(len(pool)),
+        "model": pd.Index([names[index] for index in pool] * len(positions)),
+        "weight": np.moveaxis(np.where(np.isnan(issue.forecast), np.nan, issue.weights[pool]), 0, -1),
+    }
+    table = long_table(panel.ids, panel.grid, positions.repeat(len(pool)), columns)
+    return table.dropna(subset="weight").reset_index(drop=True)
+
+
+def track_table(panel: Panel, method: Method, issue: Issue) -> pd.DataFrame:
+    """For each origin that taught the issue: `mae`, `naive_mae` and each model's mean weight, by `ds`."""
+    parts = []
+    for group, track in zip(panel.groups(), issue.tracks, strict=True):
+        weights = {e.name: track.weights[:, i].T for i, e in enumerate(method.experts) if e in method.pool}
+        columns = {"mae": track.error.T, "naive_mae": track.naive_error.T, **weights}
+        parts.append(long_table(group.ids, panel.grid, track.origins, columns))
+    return pd.concat(parts, ignore_index=True)
