@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watercast.arrays import Floats, Ints, Means, shift
+from watercast.arrays import Floats, Ints, Means, either, mean, shift
 from watercast.cleaning import History
 from watercast.features.baseline import Baseline, Outlook, next_outlook
 from watercast.features.columns import Column
@@ -59,7 +59,7 @@ def _sample(history: History) -> Outlook:
     baseline = Baseline.of(history, seasons=520)
     count = min(_ROWS // max(int(np.count_nonzero(history.readings)), 3), 4 * baseline.length)
     age = (baseline.length - calendar.season) * np.linspace(0, 1, count, endpoint=False) ** 1.5
-    leads = (history.horizon * random.random(count) ** 2).astype(int)
+    leads = (history.horizon * random.random(count) ** 4).astype(int)
     origins = baseline.length - 1 - age.astype(int) - leads
     origins -= (origins % calendar.day) * (random.random(count) < 0.5)
     pairs = np.unique((leads * baseline.length + origins)[origins >= calendar.season])
@@ -68,7 +68,7 @@ def _sample(history: History) -> Outlook:
 
 
 def _design(history: History, rows: Outlook) -> Design:
-    scale = _scale(history, rows.baseline.start + rows.origins)
+    scale = _scale(history, rows)
     restless = variability(rows, scale)
     columns = [
         Column(np.arange(len(scale))[:, None], additive=False),
@@ -86,14 +86,17 @@ def _design(history: History, rows: Outlook) -> Design:
     return Design(stack(additive), stack(splitting), rows.targets - rows.origins, rows.forecast, scale)
 
 
-def _scale(history: History, origins: Ints) -> Floats:
-    """The mean error of repeating the last season, over the half year before each origin."""
-    season = history.calendar.season
-    span = 26 * season
+def _scale(history: History, rows: Outlook) -> Floats:
+    """The size of a usual error, between that of the last half year and that of this time of day lately."""
+    season, baseline = history.calendar.season, rows.baseline
+    span, origins = 26 * season, baseline.start + rows.origins
     skipped = max(int(origins.min()) - span - season, 0)
     values, ends = history.values[:, skipped:], origins - skipped
     error = Means(np.abs(values - shift(values, season))).before(ends, span)
     # In the first season there is nothing to repeat, and a constant or an all-zero series has no error.
     size = Means(np.abs(values)).before(ends, span)
-    scale = np.where(np.isnan(error), 0.1 * size, np.maximum(error, 1e-3 * size))
-    return np.where(scale > 0, scale, np.nan).astype(np.float32)
+    usual = np.where(np.isnan(error), 0.1 * size, np.maximum(error, 1e-3 * size))
+    usual[usual == 0] = np.nan
+    # A departure from the shape holds one day's noise, and the naive error two days'.
+    lately = np.sqrt(2) * mean(rows.recall(np.abs(baseline.adjusted - baseline.level), None, 28))
+    return (usual * np.sqrt(np.clip(either(lately / usual, 1.0), 0.2, 5))).astype(np.float32)

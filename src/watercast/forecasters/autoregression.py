@@ -6,12 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from watercast.arrays import Floats, either, mean, pad, ratio, resize
+from watercast.arrays import Bools, Floats, either, mean, pad, ratio, resize
+from watercast.calendar import Calendar
 from watercast.cleaning import History
 from watercast.forecasters.base import Needs, Predictor
 
 _MOST_LAGS = 1500  # the cost grows with the square
-_USUAL_SEASONS = 12
+_USUAL_SEASONS = 16
 
 
 @dataclass(frozen=True)
@@ -61,16 +62,28 @@ def _deseasonalise(history: History, slots: int) -> tuple[Floats, Floats]:
     length = values.shape[1]
     cycles = -(-(length + history.horizon) // period)
     table = resize(values, cycles * period).reshape(len(values), cycles, period)
-    labels = calendar.acts_as[first : first + cycles]
     recent = np.arange(cycles) >= (length - usual_slots) // period
+    usual = _usual(table, recent, calendar, first).reshape(len(values), -1)
+    return values - usual[:, :length], usual[:, length : length + history.horizon]
+
+
+def _usual(table: Floats, recent: Bools, calendar: Calendar, first: int) -> Floats:
+    """For each cycle of `table`, the mean of the recent ones of its kind, or of its weekday.
+
+    The weekday's own mean is noisy, so it counts only as far as it stands out from that noise.
+    """
+    kinds, weekdays = (labels[first : first + table.shape[1]] for labels in (calendar.kind, calendar.acts_as))
     any_day = either(mean(table[:, recent], axis=1), mean(table[:, recent], axis=(1, 2))[:, None])
     usual = np.empty_like(table)
-    for label in np.unique(labels):
-        usual[:, labels == label] = either(mean(table[:, recent & (labels == label)], axis=1), any_day)[
-            :, None
-        ]
-    usual = usual.reshape(len(values), -1)
-    return values - usual[:, :length], usual[:, length : length + history.horizon]
+    for weekday in np.unique(weekdays):
+        same = weekdays == weekday
+        kind = either(mean(table[:, recent & (kinds == kinds[same][0])], axis=1), any_day)
+        days = table[:, recent & same]
+        difference = either(mean(days, axis=1) - kind, 0.0)
+        shapes = days - mean(days)[..., None] if calendar.day > 1 else days
+        noise = mean((shapes - mean(shapes, axis=1)[:, None]) ** 2, axis=1) / max(days.shape[1] - 1, 1)
+        usual[:, same] = (kind + difference * ratio(difference**2, difference**2 + 5 * noise, 0.0))[:, None]
+    return usual
 
 
 def _extend(coefficients: Floats, history: History) -> Floats:

@@ -11,7 +11,7 @@ from watercast.cleaning import History
 from watercast.features.design import Design, next_design, past_examples
 from watercast.forecasters.base import Needs, Predictor
 
-_HALF_LIFE = 20  # seasons, of an example's weight
+_HALF_LIFE = 30  # seasons, of an example's weight
 _PENALTY = 300  # in examples of typical size
 
 

@@ -21,15 +21,15 @@ class Expert:
     prior: float  # its weight before anything is learned, relative to the others
 
 
-NAIVE = Expert("naive", SeasonalNaive(), 0.01)
+NAIVE = Expert("naive", SeasonalNaive(), 0.005)
 EXPERTS = {
     expert.name: expert
     for expert in (
         NAIVE,
-        Expert("profile", Profile(), 0.04),
-        Expert("ar", Autoregression(), 0.2),
+        Expert("profile", Profile(), 0.025),
+        Expert("ar", Autoregression(), 0.27),
         Expert("linear", Linear(), 0.25),
-        Expert("boosting", Boosting(), 0.5),
+        Expert("boosting", Boosting(), 0.45),
     )
 }
 PRESETS = {
