@@ -10,7 +10,7 @@ import numpy as np
 from watercast.arrays import Floats, Ints
 from watercast.errors import InputError
 from watercast.grid import Grid
-from watercast.io import limits
+from watercast.io import limits, vocabulary
 from watercast.io.grids.aligning import Intervals
 from watercast.io.grids.binning import is_rain
 from watercast.io.log import Log, quoted
@@ -19,7 +19,9 @@ from watercast.io.records import Records, merge
 from watercast.io.selection import Series
 from watercast.io.sources import load
 from watercast.io.tables.numbers import Variable
+from watercast.io.tables.numerals import is_number
 from watercast.io.tables.shapes import read_blocks
+from watercast.io.tables.table import Table
 from watercast.io.times.dates import DateOrder
 from watercast.options.reading import ReadOptions
 from watercast.panel import Covariate
@@ -39,7 +41,8 @@ class Roles:
         ahead = [name for name in options.known_ahead if folded(name) != "all" or matches(name, covariates)]
         if ahead and not covariates:
             raise InputError(
-                f'--known-ahead: "{ahead[0]}" is not a covariate, as there are none.\nAdd --target or --covariates.'
+                f'--known-ahead: "{ahead[0]}" is not a covariate, as there are none.\n'
+                "Add --target or --covariates."
             )
 
         def resolved(wanted: Sequence[str], names: Sequence[str], option: str, noun: str) -> frozenset[str]:
@@ -74,29 +77,37 @@ class Roles:
         )
 
 
-def side_options(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
-    """The options for a table from elsewhere: the data's --time and --id hold only if it has those columns."""
+def _side_options(
+    table: Table, options: ReadOptions, id_names: Sequence[str], known: set[str]
+) -> ReadOptions:
+    """The options for a covariate table. Its ids are under the data's headers, or recognisably its series."""
     time, ids = (
-        stated if all(matches(name, names) for name in stated) else ()
-        for stated in (options.time, options.id)
+        tuple(stated) if all(matches(name, table.names) for name in stated) else ()
+        for stated in (options.time, id_names)
     )
-    return replace(options, time=time, id=ids, target=())
+    labels = [c for c in table.columns if vocabulary.ID.spell(c.name) or not any(map(is_number, c.sample))]
+    alike = [column.name for column in labels if known & set(map(folded, column.sample))]
+    return replace(options, time=time, id=ids or tuple(alike[:1]), target=())
 
 
 def load_covariates(
-    options: ReadOptions, series: Sequence[Series], zone: dt.tzinfo | None, clock: dt.tzinfo | None, log: Log
+    options: ReadOptions,
+    series: Sequence[Series],
+    id_names: Sequence[str],
+    zone: dt.tzinfo | None,
+    clock: dt.tzinfo | None,
+    log: Log,
 ) -> list[Records]:
     """The records in the covariate files. Ids that name none of the series become part of the names."""
     known = {folded(name) for one in series for name in (one.id, one.name) if name}
     targets = {folded(one.variable) for one in series}
+    order = DateOrder.of(options, binding=False)
     found = []
     for file in options.covariates:
         blocks = [
             block
             for table in load(file, replace(options, sheet=("all",)), log, "the covariate frame")
-            for block in read_blocks(
-                table, side_options(options, table.names), DateOrder.of(options, False), log
-            )
+            for block in read_blocks(table, _side_options(table, options, id_names, known), order, log)
             if block.variables
         ]
         for records in merge(blocks, zone, clock, log):
@@ -107,7 +118,7 @@ def load_covariates(
                 records = replace(records, variables=tuple(v for v in records.variables if v.name not in own))
             if records.ids == ("",) or known & set(map(folded, records.ids)):
                 found.append(records)
-            elif any(one.id for one in series) and blocks[0].id_names[0] in (*options.id, "unique_id"):
+            elif matches(blocks[0].id_names[0], id_names):
                 raise InputError(
                     f"{records.sources[0]}: none of its ids ({quoted(records.ids)}) is a series of the data "
                     f"({quoted(one.id for one in series)}).\nSpell them alike."
@@ -154,6 +165,8 @@ def join_covariates(
         lanes, rows = lanes_for(records.ids, series)
         if absent := [one.name for one, row in zip(series, rows, strict=True) if row < 0]:
             log.remarks.append(f"{source} has no rows for {quoted(absent)}.")
+        if lanes.max() < 0:
+            continue
         intervals = Intervals.of(records, grid)
         reaches = False
         for variable in records.variables:
@@ -161,7 +174,7 @@ def join_covariates(
             values, unit = intervals.align(
                 variable, lanes, grid, length, roles.how(variable, False), ahead, log
             )
-            reaches |= not np.isnan(values).all() or np.isnan(variable.values).all()
+            reaches |= bool(np.isfinite(values).any() or np.isnan(variable.values).all())
             new = roles.covariate(variable.name, values, unit, rows)
             key = folded(new.name)
             if key not in found:
@@ -176,8 +189,8 @@ def join_covariates(
                 found[f"{key} {len(found)}"] = replace(new, name=name)
         if records.variables and not reaches:
             raise InputError(
-                f"{source}: none of its values falls in or soon after the period of the data, which starts on "
-                f"{grid.start:%Y-%m-%d}.\nCheck its dates."
+                f"{source}: none of its values falls in or soon after the period of the data, which starts "
+                f"on {grid.start:%Y-%m-%d}.\nCheck its dates."
             )
     size = sum(covariate.values.size for covariate in found.values())
     limits.check("--covariates", size, limits.VALUES, "values on the grid", "Give fewer covariates.")

@@ -14,6 +14,7 @@ from watercast.io.log import Log, counted, quoted
 from watercast.io.names import folded, matches, tidy
 from watercast.io.selection import Series, named
 from watercast.io.sources import load
+from watercast.io.tables.numerals import is_number
 from watercast.io.tables.table import Column, Table
 from watercast.io.times.columns import holds_dates
 from watercast.io.times.dates import NO_TIME, DateOrder
@@ -78,7 +79,8 @@ def _periods(table: Table, grid: Grid, order: DateOrder) -> tuple[Ints, Ints]:
     if len(unread := np.flatnonzero(stamps.wall == NO_TIME)):
         raise InputError(
             f"{table.source}, row {twice.rows[unread[0]]}: the {'end' if unread[0] >= count else 'start'} "
-            f"({quoted([texts[unread[0]]]) or 'empty'}) is not a time.\nWrite it like 2024-01-31 or 2024-01-31 13:00."
+            f"({quoted([texts[unread[0]]]) or 'empty'}) is not a time.\n"
+            "Write it like 2024-01-31 or 2024-01-31 13:00."
         )
     wall = stamps.wall.copy()
     # Frames and workbooks hold a bare date as midnight.
@@ -119,9 +121,7 @@ def _ids(table: Table, series: Sequence[Series], options: ReadOptions) -> list[s
     columns = columns or [c for c in table.columns if known & set(map(folded, c.sample))][:1]
     columns = (
         columns
-        or [c for c in table.columns if vocabulary.ID.spell(c.name) and folded(c.name) not in ("id", "name")][
-            :1
-        ]
+        or [c for c in table.columns if vocabulary.ID.spell(c.name) and not any(map(is_number, c.sample))][:1]
     )
     names = [
         " / ".join(filter(None, map(tidy, cells)))

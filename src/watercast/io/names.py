@@ -27,12 +27,17 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def stems(name: str) -> list[str]:
+    """The folded name, and what is left as each unit or remark in brackets is taken off its end."""
+    found = [folded(name)]
+    while (match := _BRACKETED.search(found[-1])) and match.start():
+        found.append(found[-1][: match.start()])
+    return found
+
+
 def stem(name: str) -> str:
-    """The folded name without the units and remarks in brackets at its end."""
-    text = folded(name)
-    while (match := _BRACKETED.search(text)) and match.start():
-        text = text[: match.start()]
-    return text
+    """The folded name without all the brackets at its end."""
+    return stems(name)[-1]
 
 
 def is_unit(text: str) -> bool:
@@ -48,10 +53,12 @@ def unit_in(name: str) -> str:
 
 def matches(wanted: str, names: Sequence[str]) -> list[int]:
     """The positions of the names that `wanted` means: exactly, else in any case, else without the unit."""
-    for key, form in ((tidy(wanted), str), (folded(tidy(wanted)), folded), (folded(wanted), stem)):
-        if found := [i for i, name in enumerate(names) if form(name) == key]:
-            return found
-    return []
+    exact, loose = tidy(wanted), folded(tidy(wanted))
+    return (
+        [i for i, name in enumerate(names) if name == exact]
+        or [i for i, name in enumerate(names) if folded(name) == loose]
+        or [i for i, name in enumerate(names) if loose in stems(name)]
+    )
 
 
 def find(wanted: str, names: Sequence[str], place: str, noun: str = "column") -> int:

@@ -55,7 +55,8 @@ def _read(parts: list[Any], options: ReadOptions) -> Reading:
     targets, drivers = choose_variables(blocks, records, options)
     everything = list_series(records, targets)
     series = keep_only(everything, options.only)
-    files = load_covariates(options, everything, zone, clock, log)
+    id_names = tuple(dict.fromkeys(name for block in blocks for name in block.id_names))
+    files = load_covariates(options, everything, id_names, zone, clock, log)
     roles = Roles.of(options, targets, [*drivers, *(v.name for some in files for v in some.variables)])
 
     placement = place(records, series, len(drivers), zone, options, log)
@@ -76,7 +77,7 @@ def _read(parts: list[Any], options: ReadOptions) -> Reading:
         log.notes(),
         tuple(dict.fromkeys(block.source for block in blocks)),
         tuple(dict.fromkeys(name for block in blocks for name in block.time_names)),
-        tuple(dict.fromkeys(name for block in blocks for name in block.id_names)),
+        id_names,
     )
 
 

@@ -57,6 +57,12 @@ class Records:
             log.add(Finding(source, what, self.rows[rows & (self.files == i)], column, routine=routine))
 
 
+def locate(records: Sequence[Records], instant: int) -> str:
+    """Where a row with this instant came from."""
+    some = next(some for some in records if instant in some.instants)
+    return some.place(int(np.argmax(some.instants == instant)))
+
+
 def held(variables: Sequence[Variable], length: int) -> Bools:
     """Which rows hold a value of any of the variables."""
     found = np.zeros(length, bool)

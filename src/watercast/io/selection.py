@@ -38,7 +38,7 @@ def choose_variables(
         targets = [name for name in names if folded(name) == "y"] or names
     else:
         targets = names
-    # In our own clean.csv and backtest.csv, the other columns derive from y: as covariates they would leak it.
+    # In our own clean.csv and backtest.csv the other columns derive from y, and would leak it.
     derived = "y" in targets and not options.target and ("raw" in names or "forecast" in names)
     return list(dict.fromkeys(targets)), [name for name in names if name not in targets and not derived]
 

@@ -44,7 +44,8 @@ TOTAL = Words(
 )
 ID = Words(
     "(?:(?:site|station|meter|sensor|device|tag|series|gauge|zone|dma|district|region|area|plant|location|"
-    "country|province|city|point|variable|parameter)[ _]?(?:id|no|number|name|code)?)|id|name|geo|serial.?number"
+    "country|province|city|point|variable|parameter)[ _]?(?:id|no|number|name|code)?)|"
+    "id|name|geo|serial.?number"
 )
 FLAG = Words(r"flags?|quality|qual|qc|status|qualifiers?|remarks?|comments?|notes?|.*_cd")
 UNIT = Words("units?|uom|unit.?of.?measure|einheit|unità|unidad|unité|단위")

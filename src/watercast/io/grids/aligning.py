@@ -58,8 +58,8 @@ class Intervals:
             ], variable.unit
         if not known_ahead:
             log.remarks.append(
-                f'"{variable.name}" has a longer step than the data, so each value counts from the end of its '
-                "period, when it is known; --known-ahead applies it to the period itself."
+                f'"{variable.name}" has a longer step than the data, so each value counts from the end '
+                "of its period, when it is known; --known-ahead applies it to the period itself."
             )
         # A day's mean or total is not known until the day is over.
         starts, ends = self.starts, self.ends
@@ -70,7 +70,7 @@ class Intervals:
             begins = starts[own] if known_ahead else ends[own]
             at = np.searchsorted(begins, edges[:-1], "right") - 1
             lasts = (ends - starts)[own][at]
-            # Delayed, a period's value has to span the next period, which may be an hour or three days longer.
+            # Delayed, a value has to span the next period, which may be an hour or three days longer.
             current = (at >= 0) & (edges[:-1] - begins[at] < (lasts if known_ahead else 1.11 * lasts))
             share = np.diff(edges) / lasts if total else 1
             values[lane] = np.where(current, variable.values[own][at] * share, np.nan)

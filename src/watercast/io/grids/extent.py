@@ -10,7 +10,7 @@ from watercast.arrays import Ints
 from watercast.errors import InputError
 from watercast.grid import DAY, Span
 from watercast.io import limits
-from watercast.io.records import Records, held
+from watercast.io.records import Records, held, locate
 from watercast.io.times.zones import as_times
 
 _FUTURE = 100_000  # steps of a covariate kept beyond the data, which no horizon reaches
@@ -36,11 +36,10 @@ def check_extent(records: Sequence[Records], step: Span, rows: int, zone: dt.tzi
     few = strays <= max(1, len(instants) / 100) and len(instants) >= 8
     if (few and gap > max(3 * (span - gap), 300 * DAY)) or (too_large and gap > span / 2):
         stray, neighbour = instants[[cut, cut + 1] if strays == cut + 1 else [cut + 1, cut]]
-        some = next(some for some in records if stray in some.instants)
         shown = as_times(np.array([stray, neighbour]), zone)
         raise InputError(
-            f"{some.place(int(np.argmax(some.instants == stray)))}: {shown[0]} is far from the other times (the nearest "
-            f"is {shown[1]}) and would stretch the record to {times:,} steps of {step}.\n"
+            f"{locate(records, stray)}: {shown[0]} is far from the other times (the nearest is {shown[1]}) "
+            f"and would stretch the record to {times:,} steps of {step}.\n"
             "Correct the date or delete the row."
         )
     source = records[0].sources[0]

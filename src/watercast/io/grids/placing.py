@@ -8,12 +8,13 @@ import numpy as np
 
 from watercast.arrays import Floats, Ints
 from watercast.errors import InputError
-from watercast.grid import Grid, Span
+from watercast.grid import DAY, Grid, Span
 from watercast.io.grids.binning import as_depth, gather
 from watercast.io.grids.extent import check_extent
 from watercast.io.grids.spacing import (
     Spacing,
     calendar_grid,
+    closes_month,
     containing,
     find_spacing,
     own_spacing,
@@ -25,6 +26,7 @@ from watercast.io.log import Log, counted
 from watercast.io.records import Records, held
 from watercast.io.selection import Series
 from watercast.io.tables.numbers import Variable
+from watercast.io.times.zones import from_clock, on_clock
 from watercast.options.reading import ReadOptions
 
 
@@ -52,8 +54,8 @@ class Placement:
         seen = np.flatnonzero(~np.isnan(values).all(axis=0))
         if not len(seen):
             raise InputError(
-                f"{self.placed[0].records.sources[0]}: no interval of {self.grid.step} has enough readings for a "
-                "value.\nCheck --resample and --cumulative."
+                f"{self.placed[0].records.sources[0]}: no interval of {self.grid.step} has enough readings "
+                "for a value.\nCheck --resample and --cumulative."
             )
         return self.cut(int(seen[0]), int(seen[-1])), np.ascontiguousarray(values[:, seen[0] : seen[-1] + 1])
 
@@ -83,7 +85,7 @@ class Placement:
             share = count / np.maximum(
                 np.diff(seconds_at(self.grid, np.arange(length + 1))) / part.gap * 0.98, 1
             )
-            partial = (count > 0) & (share < (1 if part.gap < 26 * 86_400 else 0.9))
+            partial = (count > 0) & (share < (1 if part.gap < 26 * DAY else 0.9))
             # The first and last intervals hold only one part of the cycle, such as the night of a day.
             edge = ((count > 0).cumsum(axis=1) == 1) | ((count > 0)[:, ::-1].cumsum(axis=1)[:, ::-1] == 1)
             dropped = (
@@ -102,11 +104,14 @@ class Placement:
     def volumes(self, part: Placed, variable: Variable, lanes: Ints, log: Log) -> Floats:
         """A totaliser's readings as the volume in each interval, (lanes, length)."""
         records = part.records
+        wall = on_clock(records.instants, self.grid.zone)
+        if self.grid.step.unit == "month" and closes_month(wall).all() and not (wall % DAY).any():
+            records = replace(
+                records, instants=from_clock(wall + DAY, self.grid.zone)
+            )  # read at close of day
         values = np.full((int(lanes.max()) + 1, self.length), np.nan)
         edges = seconds_at(self.grid, np.arange(self.length + 1))
-        reach = (1.5 if self.regular else 3) * max(
-            part.gap, self.grid.step.seconds / (1.5 if self.regular else 2)
-        )
+        reach = max((1.5 if self.regular else 3) * part.gap, self.grid.step.seconds)
         events = np.zeros((3, len(records.rows)), bool)
         starts = np.searchsorted(records.keys, np.arange(len(lanes) + 1))
         for key in np.flatnonzero(lanes >= 0):
@@ -151,13 +156,11 @@ def place(
     gap = spacing.grid.step.seconds if spacing else typical_gap(leading)
     if step and spacing and step.seconds < 0.9 * gap and typical_gap(leading):
         raise InputError(
-            f"--resample: {step} is shorter than the step of the data, {spacing.grid.step}.\nChoose a longer step."
+            f"--resample: {step} is shorter than the step of the data, {spacing.grid.step}.\n"
+            "Choose a longer step."
         )
-    grid = (
-        calendar_grid(step, min(int(r.instants.min()) for r in leading), zone)
-        if step or not spacing
-        else spacing.grid
-    )
+    first = min(int(some.instants.min()) for some in leading)
+    grid = spacing.grid if spacing and not step else calendar_grid(step or Span(gap, "second"), first, zone)
     check_extent(leading, grid.step, len(series) + covariates * len({one.id for one in series}), zone)
     ends = options.stamps == "end" and not options.cumulative
     placed = [_placed(some, spacing, grid, gap, ends, log) for some in records]

@@ -10,7 +10,7 @@ import pandas as pd
 from watercast.arrays import Bools, Ints
 from watercast.errors import InputError
 from watercast.grid import DAY, Grid, Span
-from watercast.io.records import Records
+from watercast.io.records import Records, locate
 from watercast.io.times.zones import as_times, from_clock, on_clock
 
 _HOUR = 3600
@@ -19,6 +19,7 @@ _ROUND_STEPS = np.array(
     + [60 * n for n in (1, 2, 3, 5, 6, 10, 15, 20, 30)]
     + [_HOUR * n for n in (1, 2, 3, 4, 6, 8, 12, 24, 7 * 24, 14 * 24, 730)]
 )
+_UNITS = ((DAY, "d"), (_HOUR, "h"), (60, "min"), (1, "s"))
 _TOLERANCE = 0.1  # of a step: how far a stamp may lie from the grid
 _COMMON = 0.1  # the share of the gaps that makes a finer step the record's own
 _MONDAY = 4 * DAY  # 5 January 1970
@@ -99,19 +100,13 @@ def find_spacing(records: Sequence[Records], zone: dt.tzinfo | None) -> Spacing:
             if closest is None or (step == steps[0] and off.sum() < closest[1].sum()):
                 closest = spacing, off
     stray = instants[closest[1].argmax() if closest else 1]
-    some = next(some for some in records if stray in some.instants)
-    usual = _ROUND_STEPS[min(np.searchsorted(_ROUND_STEPS, steps[0]), len(_ROUND_STEPS) - 1)]
-    span = (
-        Span(1, "month")
-        if usual > 14 * DAY
-        else Span(usual // DAY, "day")
-        if usual >= DAY
-        else Span(usual, "second")
+    usual = int(
+        _ROUND_STEPS[np.searchsorted(_ROUND_STEPS, np.median(gaps) * 0.9).clip(max=len(_ROUND_STEPS) - 1)]
     )
+    offer = "1mo" if usual > 14 * DAY else next(f"{usual // n}{u}" for n, u in _UNITS if usual % n == 0)
     raise IrregularError(
-        f"{some.place(int(np.argmax(some.instants == stray)))}: {as_times(np.array([stray]), zone)[0]} is out of step "
-        f"with the other times, which are mostly about {span} apart.\n"
-        f"Add --resample {str(span).replace(' ', '')}, or another step, to put the readings on a regular grid."
+        f"{locate(records, stray)}: {as_times(np.array([stray]), zone)[0]} is out of step with the rest.\n"
+        f"Correct it, or put the readings on a regular grid with --resample {offer} or another step."
     )
 
 
@@ -123,6 +118,11 @@ def own_spacing(records: Sequence[Records], zone: dt.tzinfo | None) -> Spacing |
         return None
 
 
+def closes_month(wall: Ints) -> Bools:
+    """Whether each time on the clock is on the last day of its month."""
+    return _months(wall + DAY) > _months(wall)
+
+
 def _steps(gaps: Ints) -> list[int]:
     """Steps to try, in seconds: the commonest gap, rounded and as it is, then common finer ones."""
     counts = pd.Series(gaps).value_counts().sort_index()
@@ -131,7 +131,8 @@ def _steps(gaps: Ints) -> list[int]:
     shares = counts.groupby(np.where(np.abs(sizes / rounded - 1) <= 0.12, rounded, sizes)).sum() / len(gaps)
     usual = int(shares.idxmax())
     finer = [int(size) for size in shares.index[shares >= _COMMON][::-1] if size < usual]
-    return list(dict.fromkeys([usual, int(counts.idxmax()), *finer]))
+    middle = int(_ROUND_STEPS[np.abs(np.log(np.median(gaps) / _ROUND_STEPS)).argmin()])
+    return list(dict.fromkeys([usual, int(counts.idxmax()), *finer, *[DAY][: middle == DAY]]))
 
 
 def _spacings(step: int, instants: Ints, zone: dt.tzinfo | None) -> Iterator[Spacing]:
@@ -153,7 +154,7 @@ def _spacings(step: int, instants: Ints, zone: dt.tzinfo | None) -> Iterator[Spa
     if step >= 26 * DAY and not (count == 28 and len(instants) > 2):
         months = _months(days * DAY)
         length = int(np.gcd.reduce(months - months[0])) or 1
-        closing = (_months((days + 1) * DAY) > months).all()  # 31 December stands for the year before it
+        closing = closes_month(days * DAY).all()  # 31 December stands for the year before it
         yield Spacing(
             _grid(_month_start(months[0] - closing * (length - 1)), Span(length, "month"), zone), False
         )

@@ -34,9 +34,9 @@ def _content(path: Path) -> bytes:
             size = path.expanduser().stat().st_size
             limits.check(str(path), size, limits.FILE_BYTES, "bytes")
             content = file.read(size or limits.FILE_BYTES + 1)  # a pipe has no size
+    except InputError:
+        raise
     except (OSError, ValueError, RuntimeError) as error:
-        if isinstance(error, InputError):
-            raise
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path} cannot be read ({reason}).\nGive the path of a data file.") from error
     limits.check(str(path), len(content), limits.FILE_BYTES, "bytes")

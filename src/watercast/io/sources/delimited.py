@@ -19,8 +19,9 @@ from watercast.io.sources.separators import find_separator, lines
 from watercast.io.tables.header import RDB_FORMAT, Header, Row, find_header, kind, top_rows
 from watercast.io.tables.table import Column, Table
 
-# Left to choose among all code pages, the detector takes Latin-1 for cp775 and the like.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1", "cp949"]
+# Left to choose among all code pages, the detector takes Latin-1 for cp775 and the like. Lower ranks win:
+# valid UTF-8 is no accident, and CP949's additions to EUC-KR make a syllable of Latin-1's "°C".
+_ENCODINGS = {"utf_8": 0, "utf_16": 1, "utf_16_le": 1, "cp1252": 1, "latin_1": 1, "euc_kr": 1, "cp949": 2}
 _RDB_BLOCK = re.compile(rf"^agency_cd\t.*\n{RDB_FORMAT}\t", re.MULTILINE)
 
 
@@ -51,12 +52,12 @@ def _decode(content: bytes, source: str, encoding: str | None) -> str:
             raise InputError(
                 f"{source} cannot be read as {encoding} ({error}).\nCorrect --encoding."
             ) from error
-    if (match := from_bytes(content, cp_isolation=_ENCODINGS).best()) is None:
+    if not (fits := from_bytes(content, cp_isolation=list(_ENCODINGS))):
         raise InputError(
             f"{source} is not text in a usual encoding, a workbook or Parquet.\n"
             "Save it as CSV in UTF-8, or name its encoding with --encoding."
         )
-    return str(match)
+    return str(min(fits, key=lambda fit: min(_ENCODINGS.get(name, 0) for name in fit.could_be_from_charset)))
 
 
 def _table(text: str, source: str, log: Log, lines_before: int) -> Table:
@@ -64,7 +65,7 @@ def _table(text: str, source: str, log: Log, lines_before: int) -> Table:
     if separator == " ":
         text, delimiter = _tabbed(text), "\t"
     elif f'{separator} "' in text[:1_000_000]:  # a quote counts only at the very start of a cell
-        text = re.sub(f'{re.escape(separator)} +"', f'{separator}"', text)
+        text = re.sub(f'("[^"]*")|(?<=[{separator}]) +(?=")', r"\1", text)
     top = top_rows(csv.reader(lines(text), delimiter=delimiter))
     own = Log()
     header = find_header(top, source, own)
@@ -74,7 +75,8 @@ def _table(text: str, source: str, log: Log, lines_before: int) -> Table:
     start = len("".join(islice(lines(text), reader.line_num)).encode())
     usual = Counter(len(row) for row in top[header.body :] if any(row)).most_common(1)
     if not usual:
-        raise InputError(f"{source} has no rows of data with a time and a number.\nCheck the export.")
+        empty = tuple(Column(name, pa.nulls(0, pa.string())) for name in header.names)
+        return Table(source, empty, np.arange(0))
     content = text.encode()
     size = max(content.count(b"\n"), content.count(b"\r")) * max(usual[0][0], len(header.names))
     limits.check(source, size, limits.VALUES, "cells")
@@ -88,7 +90,7 @@ def _table(text: str, source: str, log: Log, lines_before: int) -> Table:
 
 
 def _tabbed(text: str) -> str:
-    """Text aligned with spaces as tab-separated. A date keeps its time if the header has one name for both."""
+    """Text aligned with spaces, as tab-separated. A date keeps its time if one name heads both."""
     trimmed = re.sub(r"(?m)^ +| +(?=\r?$)", "", text)
     splits = (" +", r"(?<! ) +(?!\d\d?:\d\d| )", " {2,}")
     top = list(islice(lines(trimmed), 100))
@@ -169,13 +171,13 @@ def _check_widths(
         for at in pc.indices_nonzero(pc.match_substring_regex(array, r"\S")).to_pylist():
             surplus.setdefault(at, []).append(array[at].as_py().strip())
     for at in sorted(surplus):
-        slid = any(kind(cell) in ("number", "year") for cell in surplus[at]) or (
-            separator == " " and at in ragged
-        )
+        slid = any(kind(cell) in ("number", "year") for cell in surplus[at])
+        slid |= separator == " " and len(ragged.get(at, header.names)) < width  # a blank leaves no trace
         if slid and kind((arrays[header.time][at].as_py() or "").strip()) not in ("text", "empty"):
             raise InputError(
                 f"{source}, row {rows[at]}: its cells do not line up with the {width} names of the header "
-                f"({quoted(header.names)}).\nName every column, and quote any cell that contains the separator."
+                f"({quoted(header.names)}).\n"
+                "Name every column, and quote any cell that contains the separator."
             )
     extra = sorted(at for at, cells in surplus.items() if cells)
     texts = [surplus[at][0] for at in extra]

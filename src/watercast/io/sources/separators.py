@@ -32,8 +32,10 @@ def _share(line: str, separator: str) -> float:
     cells = [cell.strip() for cell in row]
     kinds = [kind(cell) for cell in cells]
     words = [cell for cell, what in zip(cells, kinds, strict=True) if what == "text"]
-    if len(cells) < 2 or (separator == " " and any(re.search("[\t;|,]", word) for word in words)):
+    if len(cells) < 2 or (separator == " " and kind(line.strip()) != "text"):
         return 0.0
-    if separator == " " and (kind(line.strip()) != "text" or len(words) == len(cells)):
+    pieces = [piece for word in words if len(split := re.split("[\t;|,]", word)) > 1 for piece in split]
+    if separator == " " and (pieces or len(words) == len(cells)):
         return 0.0
-    return 1.01 - len(words) / len(cells)
+    uncut = any(kind(piece.strip(' "')) in ("number", "year", "date") for piece in pieces)
+    return (1.01 - len(words) / len(cells)) / (10 if uncut else 1)

@@ -41,7 +41,17 @@ def read_workbook(content: bytes, source: str, sheets: Sequence[str], log: Log) 
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
         return _with_data(book, visible or names, source, log, several=bool(sheets))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+        ValueError,
+    ) as error:
         raise InputError(
             f"{source} cannot be opened as a workbook ({error}).\n"
             "Save it again as .xlsx or CSV, without a password. If it is an archive, unpack it."
@@ -86,7 +96,7 @@ def _table(book: "CalamineWorkbook", name: str, source: str, log: Log) -> tuple[
     body = rows[header.body :]
     columns = tuple(map(Column.of, header.names, zip(*body, strict=True), header.units))
     numbers = np.arange(len(body)) + header.body + 1
-    return Table(source, columns, numbers, header.preamble, "", header.periods), header.dated
+    return Table(source, columns, numbers, header.preamble, "", header.periods), header.has_data
 
 
 def _check_size(content: bytes, source: str) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -33,7 +33,7 @@ class Header:
     preamble: tuple[str, ...]
     periods: tuple[str, ...] = ()  # see `Table.periods`
     time: int = 0  # the column by which a row of data is recognised
-    dated: bool = True  # whether there was any sign of a date or a year
+    has_data: bool = True  # whether some row holds a date or a year, and a number
 
 
 @lru_cache(4096)
@@ -110,51 +110,57 @@ def _across(rows: list[Row], kinds: np.ndarray) -> Header | None:
     second = (below[0, timed] == "text").all()
     if second:  # it names the variables, under periods that may be merged cells
         names = [tidy(cell) or name for cell, name in zip(rows[at + 1], names, strict=True)]
-        merged = accumulate(zip(periods, rows[at], strict=True), lambda a, b: b if b[1] else a)
-        periods = tuple(when if name else "" for (when, _), name in zip(merged, names, strict=True))
+        merged = zip(_spread(rows[at]), names, strict=True)
+        periods = tuple(cell if name and cell in periods else "" for cell, name in merged)
     return Header(names, [""] * len(names), at + 1 + second, _lines(rows[:at]), periods)
 
 
 def _down(rows: list[Row], kinds: np.ndarray, lengths: list[int]) -> Header:
     """The header of a table with a row for each time."""
     numeric = np.isin(kinds, ("number", "year"))
-    timely = [
-        m for m in (kinds == "date", kinds == "year") if m.sum(0).max() >= max(numeric.sum(0).max() / 2, 1)
-    ]
-    marks = timely[0] if timely else numeric
+    enough = max(numeric.sum(axis=0).max() / 2, 1)
+    marks = next((m for m in (kinds == "date", kinds == "year") if m.sum(axis=0).max() >= enough), numeric)
     time = int(marks.sum(axis=0).argmax())
     records = marks[:, time]
+    numbers = records * np.delete(numeric, time, axis=1).sum(axis=1)
+    has_data = marks is not numeric and bool(numbers.any())
     held = [i for i, row in enumerate(rows) if any(row)]
-    # A title may hold a date too, but three rows in a row are data.
-    runs = (i for n, i in enumerate(held) if records[held[n : n + 3]].all())
-    start = next(runs, int(records.argmax()) if records.any() else len(rows))
-    used = (kinds[start:][records[start:]] != "empty").any(axis=0) | (start == len(rows))
+    # A title may hold a date too, but not beside the usual count of numbers, and not three rows in a row.
+    full = numbers >= max(numbers.max() / 2, 1)
+    starts = (i for n, i in enumerate(held) if (full[i] and has_data) or records[held[n : n + 3]].all())
+    start = next(starts, int(records.argmax()) if records.any() else len(rows))
+    used = (kinds[start:][records[start:]] != "empty").any(axis=0)
     used |= used.sum() < 2
     scores = {i: _score(rows[i], kinds[i], used, time) for i in held if i < start and not records[i]}
     at = max(scores, key=lambda i: (scores[i], i), default=None)
     if at is None or scores[at] <= 0:
-        first = int(records.argmax())
-        blank = [""] * len(rows[0])
-        return Header(_distinct(blank), blank, first, _lines(rows[:first]), (), time, bool(timely))
-    names, units, body = [tidy(cell) for cell in rows[at]], [""] * len(rows[at]), at + 1
+        first, blank = int(records.argmax()), [""] * len(rows[0])
+        return Header(_named(blank), blank, first, _lines(rows[:first]), (), time, has_data)
+    names = [tidy(cell) for cell in rows[at]]
     names[0] = re.sub(r"^#\s*(?=\S)", "", names[0])
-    partners = [i for i in held if i < at][-1:]
-    for i in (i for i in held if at < i < start):
+    units, body = _subheadings(rows, kinds, at, start)
+    values = used & ~(kinds[start:] == "date").any(axis=0)
+    if body > at + 1 and not _is_units(rows[at + 1]):
+        names = _joined(names, rows[at + 1], used, values, above=False)
+    for i in [i for i in held if i < at and "date" not in kinds[i]][-1:]:
+        names = _joined(names, rows[i], used, values, above=True)
+    width = max([lengths[at], *(i + 1 for i, name in enumerate(names) if name)])
+    return Header(_named(names[:width]), units[:width], body, _lines(rows[:at]), (), time, has_data)
+
+
+def _subheadings(rows: list[Row], kinds: np.ndarray, header: int, start: int) -> tuple[Row, int]:
+    """The units among the rows of text under the header, and the position of the first row after them."""
+    units = [""] * len(rows[header])
+    for i in range(header + 1, start):
         if all(re.fullmatch(RDB_FORMAT, cell) for cell in rows[i] if cell):
-            pass
-        elif records[i] or numeric[i].any():
-            break
-        elif _is_units(rows[i]):
-            units = [tidy(cell).strip("()[]") if kind(cell) == "text" else "" for cell in rows[i]]
-        elif i == at + 1:
-            partners.insert(0, i)
-        body = i + 1
-    values = used & ((kinds[start:] == "date").sum(axis=0) == 0)
-    for i in partners:
-        names = _joined(names, rows[i], values, above=i < at)
-    width = len(names) if not any(names[lengths[at] :]) and lengths[at] == len(names) else lengths[at]
-    width = max([width, *(i + 1 for i, name in enumerate(names) if name)])
-    return Header(_distinct(names[:width]), units[:width], body, _lines(rows[:at]), (), time, bool(timely))
+            continue
+        if np.isin(kinds[i], ("number", "year", "date")).any() or rows[i][0].startswith(("#", "//")):
+            return units, i
+        if _is_units(rows[i]):
+            units = [
+                re.sub(r"^[(\[](.*)[)\]]$", r"\1", tidy(c)) if kind(c) == "text" else "" for c in rows[i]
+            ]
+    return units, start
 
 
 def _score(row: Row, kinds: np.ndarray, used: np.ndarray, time: int) -> float:
@@ -173,31 +179,30 @@ def _is_units(row: Row) -> bool:
     return bool(cells) and (vocabulary.UNIT.spell(cells[0].rstrip(":")) or found >= len(cells) / 2)
 
 
-def _joined(names: Row, other: Row, values: np.ndarray, above: bool) -> Row:
-    """Names that are empty or repeat, told apart by the neighbouring row, whose cells may be merged."""
+def _joined(names: Row, other: Row, used: np.ndarray, values: np.ndarray, above: bool) -> Row:
+    """Names that are empty or repeat, told apart by the neighbouring row. The upper row may be merged."""
     if sum(map(bool, other)) < 2:  # a title
         return names
+    if above:
+        upper, lower = _spread(other), names
+    else:
+        names = [last if cell else own for own, last, cell in zip(names, _spread(names), other, strict=True)]
+        upper, lower = names, other
     counts = Counter(name for name, is_value in zip(names, values, strict=True) if is_value)
-    if not above:
-        names = [
-            own or (last if cell else "")
-            for own, last, cell in zip(names, _spread(names), other, strict=True)
-        ]
-        counts = Counter(names)
-    partners = _spread(other) if above else other
-    return [
-        " / ".join(filter(None, (tidy(partner), name)[:: 1 if above else -1]))
-        if (is_value and counts[name] > 1) or (not name and cell)
-        else name
-        for name, partner, cell, is_value in zip(names, partners, other, values, strict=True)
+    unclear = [
+        (values[i] and counts[name] > 1) or (used[i] and not name and other[i])
+        for i, name in enumerate(names)
     ]
+    joined = [" / ".join(filter(None, map(tidy, pair))) for pair in zip(upper, lower, strict=True)]
+    return [both if needed else name for name, both, needed in zip(names, joined, unclear, strict=True)]
 
 
 def _spread(row: Row) -> Row:
-    return list(accumulate(row, lambda last, cell: cell or last))
+    last = ""
+    return [last := cell or last for cell in row]
 
 
-def _distinct(names: Sequence[str]) -> Row:
+def _named(names: Sequence[str]) -> Row:
     return [name or unnamed(i) for i, name in enumerate(names)]
 
 

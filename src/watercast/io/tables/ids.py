@@ -53,11 +53,16 @@ def id_columns(
 
 def keys_of(table: Table, columns: Sequence[Column]) -> Keys:
     """The ids in these columns, joined by " / ", in order of appearance."""
-    codes, ids = np.zeros(len(table.rows), np.int64), [""]
+    codes: Ints = np.zeros(len(table.rows), np.int64)
+    ids = [""]
     for column in columns:
         own, texts = _labels(column)
         limits.check(table.place(column), len(texts), limits.SERIES, "ids", "Check --id, or split the file.")
-        codes, pairs = pd.factorize(codes * len(texts) + own) if len(ids) > 1 else (own, range(len(texts)))
+        codes, pairs = (
+            pd.factorize(codes.astype(np.int64) * len(texts) + own)
+            if len(ids) > 1
+            else (own, range(len(texts)))
+        )
         ids = [
             " / ".join(filter(None, (ids[pair // len(texts)], texts[pair % len(texts)]))) for pair in pairs
         ]
@@ -82,7 +87,7 @@ def check_spellings(table: Table, keys: Keys) -> None:
 def _labels(column: Column) -> tuple[Ints, list[str]]:
     codes, cells = distinct(column.text)
     texts = cells.to_pylist()
-    if "" in texts[1:] and column.filled.sum() == len(texts) - 1 < len(codes) / 2:
+    if "" in texts[1:] and column.filled.sum() == len(texts) - 1 <= len(codes) / 2:
         return _labels(column.filled_down())  # each id is written once, at the top of its block
     return codes, [tidy(text) for text in texts] if len(texts) <= limits.SERIES else texts
 
@@ -107,7 +112,7 @@ def _separating(
         repeats = len(wall) - before
         is_text = any(kind(text) == "text" for text in column.sample)
         first_named = named and not chosen and not found and (is_text or "id" in folded(column.name)[-2:])
-        if not repeats and not first_named:
+        if not first_named and repeats < (1 if certain or is_text or named else len(wall) / 3):
             continue
         codes, texts = _labels(column)
         refined = _refined(groups, codes)
@@ -118,10 +123,12 @@ def _separating(
         elif is_text or named:
             many = gain >= before / 2 or (gain >= 0.9 * repeats > 0.01 * len(wall))
             # Tags logged on change, and meters read in turn, share no time at all.
-            separates = (many or (first_named and len(texts) > 1)) and len(texts) <= max(len(wall) / 2, crowd)
+            separates = (many or (first_named and len(texts) > 1)) and len(texts) <= max(
+                len(wall) * 2 / 3, crowd
+            )
         else:
             spare = len(table.columns) - len(chosen) - len(found) > 1
-            separates = spare and gain == repeats >= len(wall) / 3 and len(texts) == crowd < len(wall)
+            separates = spare and gain == repeats and len(texts) == crowd < len(wall)
         if separates:
             found.append(column)
             groups = refined

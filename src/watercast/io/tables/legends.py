@@ -21,9 +21,9 @@ def unit(preamble: Sequence[str], name: str) -> str:
     POWER writes "T2M  Temperature at 2 Meters (C)". For the column 123_00060_00003, the USGS writes
     "#  123  00060  00003  Discharge, cubic feet per second (Mean)".
     """
-    key = name.replace("_", " ").split()
     for line in preamble:
-        if line.lstrip("# ").replace("_", " ").split()[: len(key)] == key:
+        words = line.lstrip("# ").split()
+        if name in ("".join(words[:1]), "_".join(words[: name.count("_") + 1])):
             if line.startswith("#") and "," in line:
                 return re.sub(r"\s*\(\w+\)$", "", line.rpartition(",")[2]).strip()
             return unit_in(line)

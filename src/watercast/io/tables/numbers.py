@@ -12,7 +12,7 @@ from watercast.io import vocabulary
 from watercast.io.log import Finding, Log
 from watercast.io.names import folded, is_unit, unit_in
 from watercast.io.tables import legends
-from watercast.io.tables.numerals import NUMBER, is_flag, is_missing, marks_of, numeral
+from watercast.io.tables.numerals import NUMBER, is_missing, marks_of, numeral
 from watercast.io.tables.table import Column, Table, distinct, mask, try_cast
 from watercast.options.reading import ReadOptions
 
@@ -85,7 +85,14 @@ class NumberReader:
         if unknown > plain.sum() + rescued.sum() + stored:
             return None
         suffixes = list(dict.fromkeys(n.suffix for n in numerals if n.suffix))
-        units = [suffix for suffix in suffixes if not is_flag(suffix)]
+        lettered = all(len(suffix) == 1 for suffix in suffixes)  # "m" or "l" alone may be a flag
+        units = list(
+            {
+                folded(s): s
+                for s in suffixes
+                if is_unit(s) and s[0] not in "([" and (s == "%" or not lettered)
+            }.values()
+        )
         if len(units) > 1:
             raise InputError(
                 f'{table.place(column)}: its numbers are in both "{units[0]}" and "{units[1]}".\n'
@@ -97,8 +104,7 @@ class NumberReader:
         numbers = pc.if_else(plain | rescued, numbers, None)
         self._report(table, column, "of text read as missing", odd & ~rescued)
         self._report(table, column, "read as the number within", rescued)
-        everywhere = len(suffixes) == 1 and not plain.any() and is_unit(suffixes[0])
-        return self._convert(table, column, numbers), suffixes[0] if everywhere else "".join(units)
+        return self._convert(table, column, numbers), "".join(units)
 
     def _convert(self, table: Table, column: Column, numbers: pa.Array) -> Floats:
         by_point, by_comma = _value(numbers, "."), _value(numbers, ",")

@@ -25,7 +25,7 @@ _MISSING = re.compile(
 _SUFFIXED = re.compile(r"(?P<number>.*\d\.?)(?P<space>[\s_]*)(?P<suffix>[^\d\s.,].{0,14})")
 _FLAG = re.compile(r"[*†‡#?!]+|[(\[]?(?:[a-z]{1,3}(?::[a-z])?|estimated?|provisional|good)\.?[)\]]?", re.I)
 _MULTIPLIER = re.compile(r"[kK]|M|bn|mn|[mM]io")
-_TYPOGRAPHY = str.maketrans("−–’", "--'")
+_TYPOGRAPHY = str.maketrans("−–\N{RIGHT SINGLE QUOTATION MARK}", "--'")
 
 
 class Numeral(NamedTuple):
@@ -55,7 +55,7 @@ def numeral(text: str) -> Numeral:
     spoiled = _MULTIPLIER.fullmatch(suffix) or (len(suffix) > 2 and suffix.isalpha() and is_missing(suffix))
     return (
         Numeral(match["number"], suffix)
-        if not spoiled and (is_flag(suffix) or is_unit(suffix))
+        if not spoiled and (_FLAG.fullmatch(suffix) or is_unit(suffix))
         else Numeral()
     )
 
@@ -68,11 +68,6 @@ def is_number(text: str) -> bool:
 def is_missing(text: str) -> bool:
     """Whether a cell is a usual way to say that there is no value."""
     return bool(_MISSING.fullmatch(text))
-
-
-def is_flag(suffix: str) -> bool:
-    """Whether what follows a number could be a quality flag."""
-    return bool(_FLAG.fullmatch(suffix))
 
 
 def marks_of(text: str) -> list[str]:

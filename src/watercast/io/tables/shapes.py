@@ -132,7 +132,8 @@ def _block(
         at = at[held[at]] if variables else at
         if len(at):
             raise InputError(
-                f"{table.place(ids[0])}, row {table.rows[at[0]]}: the id is empty.\nFill it in, or delete the row."
+                f"{table.place(ids[0])}, row {table.rows[at[0]]}: the id is empty.\n"
+                "Fill it in, or delete the row."
             )
     id_names = tuple(column.name for column in ids)
     return Block(
@@ -174,8 +175,9 @@ def _units(table: Table, keys: Keys) -> dict[str, str]:
                 name, unit = keys.ids[pair // len(units.ids)], units.ids[pair % len(units.ids)]
                 if unit and folded(found.setdefault(name, unit)) != folded(unit):
                     raise InputError(
-                        f'{table.place(column)}, row {table.rows[row]}: one series is in both "{found[name]}" and '
-                        f'"{unit}".\nConvert it to one unit, or add --id "{column.name}" if they are two series.'
+                        f"{table.place(column)}, row {table.rows[row]}: one series is in both "
+                        f'"{found[name]}" and "{unit}".\n'
+                        f'Convert it to one unit, or add --id "{column.name}" if they are two series.'
                     )
             return found
     return {}

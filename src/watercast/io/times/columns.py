@@ -37,8 +37,8 @@ class TimeColumns:
         clock = parts.get("clock") or parts.get("hour")
         if clock and "minute" in parts:
             clock = _joined(clock.name, clock.text, ":", pc.utf8_lpad(parts["minute"].text, 2, "0"))
-        if clock and date.cells.null_count and (clock.filled & ~date.filled).any():
-            date = date.filled_down()  # each day is written once, beside its first hour
+        if clock:
+            date = _unmerged(date)
         stamps = read_stamps(table, date, order)
         if clock:
             stamps = with_clock(stamps, clock)
@@ -48,8 +48,8 @@ class TimeColumns:
 
     def _assembled(self) -> Column:
         """The date as text, from a year and the finer parts beside it."""
-        text = {part: column.text for part, column in self.parts.items()}
         year = self.parts["year"]
+        text = {part: column.text for part, column in self.parts.items()} | {"year": _unmerged(year).text}
         if "month" in text and ("day" in text or "day of year" not in text):
             return _joined(
                 year.name, text["year"], "-", text["month"], *(("-", text["day"]) if "day" in text else ())
@@ -62,11 +62,17 @@ class TimeColumns:
         return year
 
 
+def _unmerged(column: Column) -> Column:
+    """A day or a year for each row, where it is written once, beside its first hour or month."""
+    return column.filled_down() if column.cells.null_count and column.filled.mean() <= 0.5 else column
+
+
 def holds_dates(column: Column) -> bool:
     """Whether a column is mostly dates."""
     if pa.types.is_floating(column.cells.type):
         return False
-    return pa.types.is_timestamp(column.cells.type) or _mostly(column, lambda text: kind(text) == "date")
+    dated = pa.types.is_timestamp(column.cells.type) or _mostly(column, lambda text: kind(text) == "date")
+    return dated and not all(text.startswith("1899-12-3") for text in column.sample)
 
 
 def find_times(
@@ -101,8 +107,7 @@ def _stated(table: Table, names: Sequence[str]) -> TimeColumns:
     columns = [table.columns[find(name, table.names, f"{table.source}, --time")] for name in names]
     parts = _parts(columns)
     if len(columns) == 1 and "year" not in parts:
-        clock_only = _mostly(columns[0], lambda text: kind(text) == "clock")
-        if clock_only and (date := next(filter(holds_dates, table.columns), None)):
+        if _holds_clocks(columns[0]) and (date := next(filter(holds_dates, table.columns), None)):
             return TimeColumns({"date": date, "clock": columns[0]})
         return _around(table, columns[0])
     if len(columns) == 1:
@@ -135,9 +140,17 @@ def _with_companions(table: Table, parts: dict[str, Column]) -> TimeColumns:
     parts = _parts(table.columns) | parts
     if "day" not in parts and "day of year" not in parts:
         return TimeColumns({part: column for part, column in parts.items() if part not in ("hour", "minute")})
-    clocks = [column for column in table.columns if _mostly(column, lambda text: kind(text) == "clock")]
-    named = {"clock": column for column in clocks if vocabulary.CLOCK.spell(stem(column.name))}
-    return TimeColumns(parts | named | _zone(table))
+    for column in table.columns:
+        if vocabulary.CLOCK.spell(stem(column.name)) and _holds_clocks(column):
+            parts = {"clock": column} | parts
+    return TimeColumns(parts | _zone(table))
+
+
+def _holds_clocks(column: Column) -> bool:
+    # A spreadsheet may put its day zero before a time.
+    return _mostly(
+        column, lambda text: kind(text) == "clock" or text.startswith(("1899-12-3", "1900-01-01 "))
+    )
 
 
 def _around(table: Table, date: Column) -> TimeColumns:
@@ -150,11 +163,14 @@ def _around(table: Table, date: Column) -> TimeColumns:
         named = vocabulary.CLOCK.spell(stem(column.name))
         if not named and abs(i - at) > 1:
             continue
-        is_clock = _mostly(column, lambda text: kind(text) == "clock" or text.startswith(("1899-", "1900-")))
-        # Beside dates that never repeat, a time is that of the day's peak, and a number counts running hours.
-        repeats = _variety(date) < 0.75 * len(date.cells)
-        if (is_clock and (named or repeats)) or (
-            named and repeats and _mostly(column, lambda text: text[0].isdigit())
+        is_clock = _holds_clocks(column)
+        counted = named and _mostly(column, lambda text: text[0].isdigit())
+        hours = counted and "hour" in _parts([column])
+        # Beside dates that never repeat, another time is that of the day's peak or the like.
+        if (
+            (is_clock and named)
+            or hours
+            or ((is_clock or counted) and _variety(date) < 0.75 * len(date.cells))
         ):
             minute = {p: c for p, c in _parts(table.columns).items() if p == "minute" and not is_clock}
             return TimeColumns(parts | {"clock": column} | minute)
@@ -162,9 +178,8 @@ def _around(table: Table, date: Column) -> TimeColumns:
 
 
 def _zone(table: Table) -> dict[str, Column]:
-    return {
-        "zone": c for c in table.columns if vocabulary.ZONE.spell(c.name) and "/" not in "".join(c.sample)
-    }
+    codes = [c for c in table.columns if vocabulary.ZONE.spell(c.name) and "/" not in "".join(c.sample)]
+    return {"zone": codes[0]} if codes else {}
 
 
 def _tags(table: Table, dates: list[Column]) -> list[tuple[Column, Table]]:

@@ -119,6 +119,6 @@ def _check_swapped(
         if breaks[0] < breaks[1]:
             wrong = converted[int(np.argmax(swapped != days[converted]))]
             raise InputError(
-                f"{place}: a spreadsheet seems to have swapped day and month in some dates ({cite(wrong)}) and "
-                f"left the others as text ({cite(left[0])}).\nUse the original export."
+                f"{place}: a spreadsheet seems to have swapped day and month in some dates ({cite(wrong)}) "
+                f"and left the others as text ({cite(left[0])}).\nUse the original export."
             )

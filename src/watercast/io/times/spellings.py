@@ -29,7 +29,7 @@ _ABBREVIATIONS = {
     "adt": -3, "ast": -4, "edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7,
     "pst": -8, "akdt": -8, "akst": -9, "hst": -10,
 }  # fmt: skip
-# English, German, French, Italian, Spanish, Portuguese and Dutch; any start of three letters or more will do.
+# English, German, French, Italian, Spanish, Portuguese and Dutch. Any start of three or more letters will do.
 _MONTHS = (
     "january januar jänner janvier gennaio enero janeiro januari",
     "february februar février fevrier febbraio febrero fevereiro februari",
@@ -46,7 +46,8 @@ _MONTHS = (
 )
 _FILLERS = re.compile(
     r"^(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|mo|di|mi|do|fr|sa|so)\b[., ]*|"
-    r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|de)\b|[년월일年月日]|\s*\[yr\d+\]$|(?<=\d) [pe]\)$|^(?:yr|fy|x) ?(?=\d{4}$)"
+    r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|de)\b|"
+    r"[년월일年月日]|\s*\[yr\d+\]$|(?<=\d) [pe]\)$|^(?:yr|fy|x) ?(?=\d{4}$)"
 )
 _YEAR, _QUARTER, _MONTH, _WEEK, _DAY = (
     Span(12, "month"), Span(3, "month"), Span(1, "month"), Span(7, "day"), Span(1, "day")
@@ -83,7 +84,7 @@ def read_date(text: str) -> dict[Order, Day]:
         return {}
     if day := _coded(text):
         return dict.fromkeys(ORDERS, day) if _exists(day) else {}
-    if not re.fullmatch(r"[^\W_]+(?:(?:[-/. ]+|, )[^\W_]+){0,2}", text):
+    if not re.fullmatch(r"[^\W_]+(?:(?:[-/. ]+| ?, )[^\W_]+){0,2}", text):
         return {}
     fields = re.findall(r"\d+|[^\W\d]+", text)
     return {order: day for order in ORDERS if (day := _arranged(fields, order)) and _exists(day)}
@@ -117,8 +118,11 @@ def month_number(word: str) -> int | None:
 
 
 def is_date(cell: str) -> bool:
-    """Whether a cell starts with a date, a month or a quarter. A bare number does not."""
-    return len(cell) < 80 and not re.fullmatch(r"[\d.]{,7}|\d+", cell) and bool(read_date(split(cell)[0]))
+    """Whether a cell is a date, with or without a time, a month or a quarter. A bare number does not."""
+    if len(cell) > 80 or re.fullmatch(r"[\d.]{,7}|\d+", cell):
+        return False
+    date, clock = split(cell)
+    return bool(read_date(date) and (not clock or read_clock(clock)))
 
 
 def is_clock(cell: str) -> bool:

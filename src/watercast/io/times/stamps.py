@@ -89,8 +89,8 @@ def with_zone(stamps: Stamps, table: Table, zone: Column) -> Stamps:
     offsets = np.array([read_offset(folded(cell)) for cell in cells.to_pylist()], float)[codes]
     if len(unknown := np.flatnonzero(np.isnan(offsets) & zone.filled & (stamps.wall != NO_TIME))):
         raise InputError(
-            f'{table.place(zone)}, row {table.rows[unknown[0]]}: "{zone.texts(unknown[:1])[0]}" is not a known '
-            "zone code.\nWrite offsets such as +01:00, or delete the column and give --tz."
+            f'{table.place(zone)}, row {table.rows[unknown[0]]}: "{zone.texts(unknown[:1])[0]}" is not a '
+            "known zone code.\nWrite offsets such as +01:00, or delete the column and give --tz."
         )
     return stamps if np.isnan(offsets).all() else replace(stamps, offsets=offsets)
 

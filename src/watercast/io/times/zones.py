@@ -17,8 +17,8 @@ from watercast.io.times.stamps import Stamps
 
 # Tried first among the zones whose clocks agree with a file's offsets, for a name that people know.
 _FAMILIAR = (
-    "Europe/London", "Europe/Berlin", "Europe/Athens", "America/New_York", "America/Chicago", "America/Denver",
-    "America/Los_Angeles", "America/Anchorage", "America/Halifax", "Australia/Sydney", "Pacific/Auckland",
+    "Europe/London", "Europe/Berlin", "Europe/Athens", "Australia/Sydney", "Pacific/Auckland",
+    "America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "America/Anchorage",
 )  # fmt: skip
 
 
