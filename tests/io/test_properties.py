@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from watercast.errors import InputError
+from watercast.io.sources import cells
 
 NAMES = ["North", "DMA 2 (L/s)", "Zone, east", "Pump_7", "Works inlet", "T2M"]
 DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%b-%Y", "%B %d, %Y", "%m/%d/%y"]
@@ -114,7 +115,9 @@ def random_file(rng, files, shape):
 
 @pytest.mark.parametrize("shape", ["wide", "long", "across", "tags"])
 @pytest.mark.parametrize("seed", range(30))
-def test_when_a_random_table_is_written_in_a_random_form_then_it_reads_back(files, shape, seed):
+def test_when_a_random_table_is_written_in_a_random_form_then_it_reads_back(files, monkeypatch, shape, seed):
+    if seed % 2:
+        monkeypatch.setattr(cells, "TYPED_FROM", 0)
     data, path = random_file(random.Random(f"{shape}{seed}"), files, shape)
     panel = files.read(path).panel
     assert sorted(panel.ids) == sorted(data)

@@ -73,7 +73,7 @@ class Roles:
             limits.check(f'"{name}"', len(rows) * values.shape[1], limits.VALUES, "values on the grid")
             values = np.where(rows[:, None] >= 0, values[rows], np.nan)
         return Covariate(
-            name, values[:1] if shared else values, name in self.known_ahead, name in self.rain, unit
+            name, values[:1].copy() if shared else values, name in self.known_ahead, name in self.rain, unit
         )
 
 

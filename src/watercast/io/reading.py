@@ -104,7 +104,7 @@ def _targets(
                     placed, units[variable.name] = placement.values(
                         part, variable, lanes, placement.length, how, log
                     )
-                values[own] = placed[rows]
+                values[own] = placed if (rows == np.arange(len(rows))).all() else placed[rows]
     return values, units
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from watercast.arrays import Bools, Ints, ratio
 from watercast.errors import InputError
@@ -41,6 +42,15 @@ class Records:
         """The seconds from each row to the next of the same id."""
         return np.diff(self.instants)[self.keys[1:] == self.keys[:-1]]
 
+    @cached_property
+    def distinct(self) -> Ints:
+        """The instants that occur, in order."""
+        return self.instants if self.keys[0] == self.keys[-1] else np.sort(pd.unique(self.instants))
+
+    def having(self, variables: Sequence[Variable]) -> Self:
+        """The same rows with other variables."""
+        return self if tuple(variables) == self.variables else replace(self, variables=tuple(variables))
+
     def take(self, rows: Ints | Bools) -> Self:
         """Only these rows."""
         variables = tuple(replace(variable, values=variable.values[rows]) for variable in self.variables)
@@ -55,6 +65,15 @@ class Records:
         """Log these rows, under the source of each."""
         for i, source in enumerate(self.sources if rows.any() else ()):
             log.add(Finding(source, what, self.rows[rows & (self.files == i)], column, routine=routine))
+
+
+def all_instants(records: Sequence[Records]) -> Ints:
+    """The instants that occur in any of the records, in order."""
+    return (
+        records[0].distinct
+        if len(records) == 1
+        else np.sort(pd.unique(np.concatenate([r.distinct for r in records])))
+    )
 
 
 def locate(records: Sequence[Records], instant: int) -> str:
@@ -121,7 +140,9 @@ def _placed(block: Block, ids: tuple[str, ...], zone: dt.tzinfo | None, clock: d
     """A block with real instants, and with keys into `ids`."""
     wall, offsets = block.stamps.wall, block.stamps.offsets
     position = {name: i for i, name in enumerate(ids)}
-    keys = np.array([position[name] for name in block.keys.ids])[block.keys.codes]
+    keys = block.keys.codes
+    if block.keys.ids != ids:
+        keys = np.array([position[name] for name in block.keys.ids])[keys]
     records = Records(
         wall, keys, ids, block.variables, block.rows, np.zeros(len(wall), np.int32), (block.source,)
     )
@@ -170,9 +191,10 @@ def _joined(pieces: list[Records], variables: list[Variable]) -> Records:
 
 
 def _averaged(records: Records, zone: dt.tzinfo | None, log: Log) -> Records:
-    rank = records.keys * _KEY + records.instants
-    if (rank[1:] > rank[:-1]).all():
+    keys, instants = records.keys, records.instants
+    if ((keys[1:] > keys[:-1]) | ((keys[1:] == keys[:-1]) & (instants[1:] > instants[:-1]))).all():
         return records
+    rank = keys.astype(np.int64) * _KEY + instants
     order = np.argsort(rank, kind="stable")
     records, rank = records.take(order), rank[order]
     repeat = np.concatenate([[False], rank[1:] == rank[:-1]])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from watercast.arrays import Ints
 from watercast.io import limits
 from watercast.io.names import find, folded, matches
 from watercast.io.records import Records
@@ -40,15 +41,16 @@ def choose_variables(
         targets = names
     # In our own clean.csv and backtest.csv the other columns derive from y, and would leak it.
     derived = "y" in targets and not options.target and ("raw" in names or "forecast" in names)
-    return list(dict.fromkeys(targets)), [name for name in names if name not in targets and not derived]
+    return list(dict.fromkeys(targets)), [] if derived else sorted(set(names) - set(targets), key=names.index)
 
 
 def list_series(records: Sequence[Records], targets: Sequence[str]) -> list[Series]:
     """Every id of every target. An id alone names a series where there is one target."""
-    keys: dict[str, np.ndarray] = {}
+    keys: dict[str, Ints] = {}
+    wanted = set(targets)
     for some in records:
-        present = np.flatnonzero(np.bincount(some.keys))
-        keys |= {variable.name: present for variable in some.variables if variable.name in targets}
+        present = some.keys[np.flatnonzero(np.append(True, some.keys[1:] != some.keys[:-1]))]
+        keys |= {variable.name: present for variable in some.variables if variable.name in wanted}
     source = records[0].sources[0]
     limits.check(
         source, sum(map(len, keys.values())), limits.SERIES, "series", "Choose columns with --target."

@@ -7,7 +7,7 @@ import numpy as np
 from watercast.arrays import Floats, Ints
 from watercast.grid import Grid
 from watercast.io import limits
-from watercast.io.grids.binning import as_depth, gather
+from watercast.io.grids.binning import as_depth, cells_of, gather
 from watercast.io.grids.extent import reach
 from watercast.io.grids.spacing import containing, own_spacing, seconds_at, typical_gap
 from watercast.io.log import Log
@@ -53,9 +53,8 @@ class Intervals:
         if not coarser:
             if total:
                 log.remarks.append(f'"{variable.name}" is summed over each step.')
-            return gather(variable.values, rows, containing(grid, self.starts), shape, total)[
-                0
-            ], variable.unit
+            cells = cells_of(lanes, self.records.keys, containing(grid, self.starts), shape)
+            return gather(variable.values, cells, shape, total), variable.unit
         if not known_ahead:
             log.remarks.append(
                 f'"{variable.name}" has a longer step than the data, so each value counts from the end '

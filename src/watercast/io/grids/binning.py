@@ -15,24 +15,25 @@ from watercast.rain import rain_like
 _DEPTH = re.compile(r"(mm|cm|in|inch|inches|l/m2)(?: ?(?:/|per) ?(h|hr|hour|d|day))?")
 
 
-def gather(
-    values: Floats, lanes: Ints, positions: Ints, shape: tuple[int, int], total: bool
-) -> tuple[Floats, Ints]:
-    """The mean or `total` of the readings in each lane and interval, and their number.
+def cells_of(lanes: Ints, keys: Ints, positions: Ints, shape: tuple[int, int]) -> Ints:
+    """Each reading's index in a flattened array of (lanes, intervals); -1 outside it, as for lane -1."""
+    cells = (lanes * shape[1])[keys]
+    outside = (cells < 0) | (positions < 0) | (positions >= shape[1])
+    cells += positions
+    cells[outside] = -1
+    return cells
 
-    Readings outside `shape`, such as those in lane -1, are left out.
-    """
-    inside = ~np.isnan(values) & (lanes >= 0) & (positions >= 0) & (positions < shape[1])
-    cells = (lanes * shape[1] + positions)[inside]
-    count = np.bincount(cells, minlength=shape[0] * shape[1])
-    result = np.full(len(count), np.nan)
-    if count.max(initial=0) <= 1:
-        result[cells] = values[inside]
-    else:
-        sums = np.bincount(cells, values[inside], len(count))
-        result = ratio(sums, count > 0 if total else count)
-        result[np.isinf(result)] = np.nan
-    return result.reshape(shape), count.reshape(shape)
+
+def gather(values: Floats, cells: Ints, shape: tuple[int, int], total: bool) -> Floats:
+    """The mean or `total` of the readings in each cell; NaN where there is none."""
+    size = shape[0] * shape[1]
+    if len(cells) == size and cells[0] == 0 and (cells[1:] > cells[:-1]).all():
+        return values.reshape(shape)
+    inside = ~np.isnan(values) & (cells >= 0)
+    count = np.bincount(cells[inside], minlength=size)
+    result = ratio(np.bincount(cells[inside], values[inside], size), count > 0 if total else count)
+    result[np.isinf(result)] = np.nan
+    return result.reshape(shape)
 
 
 def is_rain(variable: Variable, target: bool) -> bool:

@@ -10,9 +10,10 @@ from watercast.arrays import Ints
 from watercast.errors import InputError
 from watercast.grid import DAY, Span
 from watercast.io import limits
-from watercast.io.records import Records, held, locate
+from watercast.io.records import Records, all_instants, held, locate
 from watercast.io.times.zones import as_times
 
+_FAR = 300 * DAY  # a mistyped year lands at least this far from the other times
 _FUTURE = 100_000  # steps of a covariate kept beyond the data, which no horizon reaches
 
 
@@ -23,6 +24,10 @@ def reach(positions: Ints, length: int) -> int:
 
 def check_extent(records: Sequence[Records], step: Span, rows: int, zone: dt.tzinfo | None) -> None:
     """Refuse readings that need too large a grid for `rows` series, or of which a few lie years away."""
+    instants = all_instants(records)
+    times = (instants[-1] - instants[0]) // step.seconds + 1
+    if times <= min(limits.TIMES, limits.VALUES // rows) and np.diff(instants).max(initial=0) <= _FAR:
+        return
     valued = [some.instants[held(some.variables, len(some.rows))] for some in records]
     instants = np.sort(pd.unique(np.concatenate(valued)))
     if len(instants) < 2:
@@ -34,7 +39,7 @@ def check_extent(records: Sequence[Records], step: Span, rows: int, zone: dt.tzi
     gap = int(instants[cut + 1] - instants[cut])
     strays = min(cut + 1, len(instants) - cut - 1)
     few = strays <= max(1, len(instants) / 100) and len(instants) >= 8
-    if (few and gap > max(3 * (span - gap), 300 * DAY)) or (too_large and gap > span / 2):
+    if (few and gap > max(3 * (span - gap), _FAR)) or (too_large and gap > span / 2):
         stray, neighbour = instants[[cut, cut + 1] if strays == cut + 1 else [cut + 1, cut]]
         shown = as_times(np.array([stray, neighbour]), zone)
         raise InputError(

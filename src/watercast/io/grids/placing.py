@@ -2,14 +2,14 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from watercast.arrays import Floats, Ints
 from watercast.errors import InputError
 from watercast.grid import DAY, Grid, Span
-from watercast.io.grids.binning import as_depth, gather
+from watercast.io.grids.binning import as_depth, cells_of, gather
 from watercast.io.grids.extent import check_extent
 from watercast.io.grids.spacing import (
     Spacing,
@@ -29,6 +29,8 @@ from watercast.io.tables.numbers import Variable
 from watercast.io.times.zones import from_clock, on_clock
 from watercast.options.reading import ReadOptions
 
+_JITTER = 60  # seconds by which a logger's stamps stray; only these are mended before resampling
+
 
 @dataclass(frozen=True, eq=False)
 class Placed:
@@ -37,6 +39,14 @@ class Placed:
     records: Records  # with instants moved onto the readings' own grid, where they keep one
     positions: Ints
     gap: int  # the readings' own step in seconds, or their typical gap
+    _cells: dict[tuple[bytes, int], Ints] = field(default_factory=dict, init=False)
+
+    def cells(self, lanes: Ints, shape: tuple[int, int]) -> Ints:
+        """Each reading's cell, which the many columns of a wide table share."""
+        if (key := (lanes.tobytes(), shape[1])) not in self._cells:
+            self._cells.clear()
+            self._cells[key] = cells_of(lanes, self.records.keys, self.positions, shape)
+        return self._cells[key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +90,10 @@ class Placement:
         total = self.resampled and how != "mean"
         variable = as_depth(variable, part.gap) if total and how == "rain" else variable
         shape = int(lanes.max()) + 1, length
-        values, count = gather(variable.values, lanes[part.records.keys], part.positions, shape, total)
+        cells = part.cells(lanes, shape)
+        values = gather(variable.values, cells, shape, total)
         if self.resampled and self.regular:
+            count = np.nan_to_num(gather(np.isfinite(variable.values) * 1.0, cells, shape, True))
             share = count / np.maximum(
                 np.diff(seconds_at(self.grid, np.arange(length + 1))) / part.gap * 0.98, 1
             )
@@ -94,10 +106,10 @@ class Placement:
                 else partial & edge & (share < 0.5) & ((count > 0).sum(1, keepdims=True) > 2)
             )
             values[dropped] = np.nan
-            for cells, outcome in ((dropped, "left missing"), (partial & ~dropped, "computed from the rest")):
-                if cells.any():
+            for which, outcome in ((dropped, "left missing"), (partial & ~dropped, "computed from the rest")):
+                if which.any():
                     log.remarks.append(
-                        f'"{variable.name}": {counted(cells.sum(), "interval")} short of readings, {outcome}.'
+                        f'"{variable.name}": {counted(which.sum(), "interval")} short of readings, {outcome}.'
                     )
         return values, variable.unit
 
@@ -151,7 +163,9 @@ def place(
     if options.stamps not in (None, "start", "end"):
         raise InputError(f'--stamps: "{options.stamps}" is neither start nor end. Write one of them.')
     step = Span.parse(options.resample, "--resample") if options.resample else None
-    leading = _only(records, series)
+    records, names = _only(records, series), {one.variable for one in series}
+    leading = [some.having([v for v in some.variables if v.name in names]) for some in records]
+    leading = [some for some in leading if some.variables]  # the targets alone decide the grid
     spacing = own_spacing(leading, zone) if step else find_spacing(leading, zone)
     gap = spacing.grid.step.seconds if spacing else typical_gap(leading)
     if step and spacing and step.seconds < 0.9 * gap and typical_gap(leading):
@@ -159,49 +173,47 @@ def place(
             f"--resample: {step} is shorter than the step of the data, {spacing.grid.step}.\n"
             "Choose a longer step."
         )
-    first = min(int(some.instants.min()) for some in leading)
+    first = min(int(some.distinct[0]) for some in leading)
     grid = spacing.grid if spacing and not step else calendar_grid(step or Span(gap, "second"), first, zone)
     check_extent(leading, grid.step, len(series) + covariates * len({one.id for one in series}), zone)
     ends = options.stamps == "end" and not options.cumulative
     placed = [_placed(some, spacing, grid, gap, ends, log) for some in records]
-    outer = [some.take(_outermost(some)) for some in leading]
-    valued = [_placed(some, spacing, grid, gap, ends, Log()).positions for some in outer if len(some.rows)]
-    if not valued:
+    valued = [
+        held([v for v in part.records.variables if v.name in names], len(part.positions)) for part in placed
+    ]
+    if not any(rows.any() for rows in valued):
         raise InputError(
             f"{records[0].sources[0]}: every value to forecast is missing.\nCheck the export and --target."
         )
-    first, last = min(int(p.min()) for p in valued), max(int(p.max()) for p in valued)
+    positions = [
+        part.positions if rows.all() else part.positions[rows]
+        for part, rows in zip(placed, valued, strict=True)
+        if rows.any()
+    ]
+    first, last = min(int(some.min()) for some in positions), max(int(some.max()) for some in positions)
     resampled = step is not None and not (spacing and spacing.grid.step == step)
     return Placement(grid, 0, placed, resampled, spacing is not None).cut(first, last)
 
 
-def _outermost(records: Records) -> Ints:
-    """The rows of the first and the last value, if there is any."""
-    rows = np.flatnonzero(held(records.variables, len(records.rows)))
-    instants = records.instants[rows]
-    return rows[[instants.argmin(), instants.argmax()]] if len(rows) else rows
-
-
 def _only(records: Sequence[Records], series: Sequence[Series]) -> list[Records]:
-    """The rows and columns of `series`, which alone decide the grid."""
-    names, ids = {one.variable for one in series}, {one.id for one in series}
+    """The rows of the ids of `series`."""
+    ids = {one.id for one in series}
     wanted = np.array([name in ids for name in records[0].ids])
-    found = [replace(some, variables=tuple(v for v in some.variables if v.name in names)) for some in records]
-    found = [some if wanted.all() else some.take(wanted[some.keys]) for some in found if some.variables]
+    found = [some if wanted.all() else some.take(wanted[some.keys]) for some in records]
     return [some for some in found if len(some.rows)]
 
 
 def _placed(records: Records, spacing: Spacing | None, grid: Grid, gap: int, ends: bool, log: Log) -> Placed:
-    instants = records.instants
-    if spacing and (spacing.nearest or spacing.grid is grid):
-        snapped = spacing.snapped(instants)
-        if spacing.nearest and spacing.grid is not grid:  # before resampling, mend only a clock's jitter
-            snapped = np.where(np.abs(snapped - instants) <= 60, snapped, instants)
-        moved = snapped != instants
-        slight = bool(np.abs(snapped - instants).max() <= 60)
-        records.report("moved onto the regular grid", moved, log, routine=slight)
-        if spacing.nearest:
-            records = replace(records, instants=snapped)
-            if spacing.grid is grid:
-                return Placed(records, spacing.positions(snapped) - ends, gap)
+    nearest = spacing is not None and spacing.nearest
+    own = spacing is not None and spacing.grid is grid
+    if spacing and (nearest or own) and (spacing.snapped(records.distinct) != records.distinct).any():
+        snapped = spacing.snapped(records.instants)
+        slight = np.abs(snapped - records.instants) <= _JITTER
+        snapped = snapped if own else np.where(slight, snapped, records.instants)
+        moved = snapped != records.instants
+        records.report("moved onto the regular grid", moved, log, routine=bool(slight[moved].all()))
+        records = replace(records, instants=snapped) if nearest else records
+    if spacing and own and nearest:
+        positions = spacing.positions(records.instants)
+        return Placed(records, positions - 1 if ends else positions, gap)
     return Placed(records, containing(grid, records.instants - ends), gap)

@@ -10,7 +10,7 @@ import pandas as pd
 from watercast.arrays import Bools, Ints
 from watercast.errors import InputError
 from watercast.grid import DAY, Grid, Span
-from watercast.io.records import Records, locate
+from watercast.io.records import Records, all_instants, locate
 from watercast.io.times.zones import as_times, from_clock, on_clock
 
 _HOUR = 3600
@@ -79,8 +79,8 @@ def calendar_grid(step: Span, near: int, zone: dt.tzinfo | None) -> Grid:
 
 def find_spacing(records: Sequence[Records], zone: dt.tzinfo | None) -> Spacing:
     """The coarsest usual step on which every stamp has a place."""
-    instants = np.sort(pd.unique(np.concatenate([some.instants for some in records])))
-    gaps = np.concatenate([some.gaps for some in records])
+    instants = all_instants(records)
+    gaps = np.concatenate([some.gaps for some in records]) if len(records) > 1 else records[0].gaps
     gaps = gaps if len(gaps) else np.diff(instants)
     if not len(gaps):
         return _lone(instants, zone)
@@ -125,6 +125,8 @@ def closes_month(wall: Ints) -> Bools:
 
 def _steps(gaps: Ints) -> list[int]:
     """Steps to try, in seconds: the commonest gap, rounded and as it is, then common finer ones."""
+    if (gaps == gaps[0]).mean() > 1 - _COMMON:  # the usual case, and then no other gap is common
+        gaps = gaps[:1]
     counts = pd.Series(gaps).value_counts().sort_index()
     sizes = counts.index.to_numpy()
     rounded = _ROUND_STEPS[np.abs(np.log(sizes[:, None] / _ROUND_STEPS)).argmin(axis=1)]

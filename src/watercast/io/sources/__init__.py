@@ -25,7 +25,7 @@ def load(source: Any, options: ReadOptions, log: Log, label: str) -> list[Table]
         return read_workbook(content, name, options.sheet, log)
     if content.startswith(b"PAR1"):
         return [read_parquet(content, name)]
-    return read_delimited(content, name, options.encoding, log)
+    return read_delimited(content, name, options, log)
 
 
 def _content(path: Path) -> bytes:

@@ -1,145 +1,73 @@
 """CSV, TSV and other delimited text."""
 
 import csv
-import io
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
 
 from watercast.errors import InputError
 from watercast.io import limits
 from watercast.io.log import Finding, Log, quoted
-from watercast.io.sources.separators import find_separator, lines
+from watercast.io.sources.cells import count_lines, evident_types, read_cells
+from watercast.io.sources.text import as_utf8, find_separator, lines, tabbed
 from watercast.io.tables.header import RDB_FORMAT, Header, Row, find_header, kind, top_rows
 from watercast.io.tables.table import Column, Table
+from watercast.options.reading import ReadOptions
 
-# Left to choose among all code pages, the detector takes Latin-1 for cp775 and the like. Lower ranks win:
-# valid UTF-8 is no accident, and CP949's additions to EUC-KR make a syllable of Latin-1's "°C".
-_ENCODINGS = {"utf_8": 0, "utf_16": 1, "utf_16_le": 1, "cp1252": 1, "latin_1": 1, "euc_kr": 1, "cp949": 2}
-_RDB_BLOCK = re.compile(rf"^agency_cd\t.*\n{RDB_FORMAT}\t", re.MULTILINE)
+_RDB_BLOCK = re.compile(rf"^agency_cd\t.*\n{RDB_FORMAT}\t".encode(), re.MULTILINE)
+_TOP = 1_000_000  # bytes in which a habit of the file will have shown
 
 
-def read_delimited(content: bytes, source: str, encoding: str | None, log: Log) -> list[Table]:
+def read_delimited(content: bytes, source: str, options: ReadOptions, log: Log) -> list[Table]:
     """The table in a text file; a USGS download has one for each site."""
-    text = _decode(content, source, encoding).removeprefix("\ufeff").replace("\0", "")
+    content = as_utf8(content, source, options.encoding)
+    sites = list(_RDB_BLOCK.finditer(content)) if b"agency_cd\t" in content[:_TOP] else []
     try:
-        if "agency_cd\t" in text[:1_000_000] and len(blocks := list(_RDB_BLOCK.finditer(text))) > 1:
-            ends = [text.find("\n#", block.end()) + 1 or len(text) for block in blocks]
-            ends = [min(end, block.start()) for end, block in zip(ends, blocks[1:], strict=False)]
-            spans = zip([0, *ends], [*ends, len(text)], strict=True)
-            sites = [_table(text[a:b], source, log, text.count("\n", 0, a)) for a, b in spans]
-            return [replace(site, ids=("site_no",)) for site in sites]
-        return [_table(text, source, log, 0)]
+        if len(sites) < 2:
+            return [_table(content, source, options, log, 0)]
+        # A site's block ends where the comments about the next one start.
+        ends = [content.find(b"\n#", a.end(), b.start()) + 1 or b.start() for a, b in pairwise(sites)]
+        spans = pairwise([0, *ends, len(content)])
+        tables = (_table(content[a:b], source, options, log, content.count(b"\n", 0, a)) for a, b in spans)
+        return [replace(table, ids=("site_no",)) for table in tables if len(table.rows)]
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(
             f"{source} is not a table: a cell runs on and on.\nLook for a quote that is never closed."
         ) from error
 
 
-def _decode(content: bytes, source: str, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
-
-    if encoding:
-        try:
-            return content.decode(encoding)
-        except (LookupError, ValueError) as error:
-            raise InputError(
-                f"{source} cannot be read as {encoding} ({error}).\nCorrect --encoding."
-            ) from error
-    if not (fits := from_bytes(content, cp_isolation=list(_ENCODINGS))):
-        raise InputError(
-            f"{source} is not text in a usual encoding, a workbook or Parquet.\n"
-            "Save it as CSV in UTF-8, or name its encoding with --encoding."
-        )
-    return str(min(fits, key=lambda fit: min(_ENCODINGS.get(name, 0) for name in fit.could_be_from_charset)))
-
-
-def _table(text: str, source: str, log: Log, lines_before: int) -> Table:
-    separator = delimiter = find_separator(text)
+def _table(content: bytes, source: str, options: ReadOptions, log: Log, lines_before: int) -> Table:
+    separator = delimiter = find_separator(content)
     if separator == " ":
-        text, delimiter = _tabbed(text), "\t"
-    elif f'{separator} "' in text[:1_000_000]:  # a quote counts only at the very start of a cell
-        text = re.sub(f'("[^"]*")|(?<=[{separator}]) +(?=")', r"\1", text)
-    top = top_rows(csv.reader(lines(text), delimiter=delimiter))
-    own = Log()
-    header = find_header(top, source, own)
+        content, delimiter = tabbed(content), "\t"
+    elif f'{separator} "'.encode() in content[:_TOP]:  # a quote counts only at the very start of a cell
+        content = re.sub(f'("[^"]*")|(?<=[{separator}]) +(?=")'.encode(), rb"\1", content)
+    top = top_rows(csv.reader(lines(content), delimiter=delimiter))
+    header = find_header(top, source, own := Log())
     log.findings += [replace(finding, rows=finding.rows + lines_before) for finding in own.findings]
-    reader = csv.reader(lines(text), delimiter=delimiter)
+    body = [row for row in top[header.body :] if any(row)]
+    if not body:
+        return Table(
+            source, tuple(Column(name, pa.nulls(0, pa.string())) for name in header.names), np.arange(0)
+        )
+    usual, width = Counter(map(len, body)).most_common(1)[0][0], len(header.names)
+    limits.check(source, count_lines(content) * max(usual, width), limits.VALUES, "cells")
+    reader = csv.reader(lines(content), delimiter=delimiter)
     list(islice(reader, header.body))
-    start = len("".join(islice(lines(text), reader.line_num)).encode())
-    usual = Counter(len(row) for row in top[header.body :] if any(row)).most_common(1)
-    if not usual:
-        empty = tuple(Column(name, pa.nulls(0, pa.string())) for name in header.names)
-        return Table(source, empty, np.arange(0))
-    content = text.encode()
-    size = max(content.count(b"\n"), content.count(b"\r")) * max(usual[0][0], len(header.names))
-    limits.check(source, size, limits.VALUES, "cells")
-    arrays, ragged = _cells(pa.py_buffer(content)[start:], delimiter, usual[0][0], len(header.names))
-    rows = np.arange(len(arrays[0])) + lines_before + header.body + 1
-    if b'"' in content:
-        _check_quotes(arrays, rows, delimiter, source)
+    start = len("".join(islice(lines(content), reader.line_num)).encode())
+    types = evident_types(body, header, options)
+    arrays, ragged = read_cells(pa.py_buffer(content)[start:], delimiter, usual, width, types)
+    rows = np.arange(lines_before + header.body + 1, lines_before + header.body + 1 + len(arrays[0]))
+    if content.find(b'"', start) >= 0:
+        _check_quotes([array for array in arrays if array.type == pa.string()], rows, delimiter, source)
     _check_widths(arrays, ragged, rows, header, separator, source, log)
     columns = map(Column, header.names, arrays, [None] * len(arrays), header.units)
     return Table(source, tuple(columns), rows, header.preamble, separator, header.periods)
-
-
-def _tabbed(text: str) -> str:
-    """Text aligned with spaces, as tab-separated. A date keeps its time if one name heads both."""
-    trimmed = re.sub(r"(?m)^ +| +(?=\r?$)", "", text)
-    splits = (" +", r"(?<! ) +(?!\d\d?:\d\d| )", " {2,}")
-    top = list(islice(lines(trimmed), 100))
-
-    def agreement(split: str) -> int:
-        return max(Counter(n for line in top if (n := len(re.findall(split, line)))).values(), default=0)
-
-    return re.sub(max(splits, key=agreement), "\t", trimmed)
-
-
-def _cells(body: pa.Buffer, delimiter: str, usual: int, width: int) -> tuple[list[pa.Array], dict[int, Row]]:
-    """At least `width` columns of text, and by position the rows that do not have the `usual` length."""
-    ragged: dict[int, str] = {}
-
-    def keep(row: arrow_csv.InvalidRow) -> str:
-        ragged[row.number - 1] = row.text
-        return "skip"
-
-    names = list(map(str, range(usual)))
-    table = arrow_csv.read_csv(
-        pa.BufferReader(body),
-        # Arrow numbers the ragged rows only when it reads on one thread.
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
-        arrow_csv.ParseOptions(
-            delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
-        ),
-        arrow_csv.ConvertOptions(
-            check_utf8=False,
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-    arrays = [column.combine_chunks() for column in table.columns]
-    arrays += [pa.nulls(table.num_rows, pa.string())] * (width - usual)
-    if not ragged:
-        return arrays, {}
-    rows = {
-        i: next(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), [])
-        for i, text in ragged.items()
-    }
-    is_ragged = np.zeros(table.num_rows + len(rows), bool)
-    is_ragged[list(rows)] = True
-    order = np.argsort(np.argsort(is_ragged, kind="stable"))
-    extra = [[row[i] or None if i < len(row) else None for row in rows.values()] for i in range(len(arrays))]
-    joined = (
-        pa.concat_arrays([a, pa.array(cells, pa.string())]) for a, cells in zip(arrays, extra, strict=True)
-    )
-    return [array.take(order) for array in joined], rows
 
 
 def _check_quotes(arrays: list[pa.Array], rows: np.ndarray, delimiter: str, source: str) -> None:
@@ -173,7 +101,7 @@ def _check_widths(
     for at in sorted(surplus):
         slid = any(kind(cell) in ("number", "year") for cell in surplus[at])
         slid |= separator == " " and len(ragged.get(at, header.names)) < width  # a blank leaves no trace
-        if slid and kind((arrays[header.time][at].as_py() or "").strip()) not in ("text", "empty"):
+        if slid and kind(str(arrays[header.time][at].as_py() or "").strip()) not in ("text", "empty"):
             raise InputError(
                 f"{source}, row {rows[at]}: its cells do not line up with the {width} names of the header "
                 f"({quoted(header.names)}).\n"

@@ -20,6 +20,7 @@ from watercast.io.times.spellings import is_clock, is_date, period
 Kind = Literal["empty", "year", "number", "date", "clock", "text"]
 Row = list[str]
 RDB_FORMAT = r"\d+[sndSND]"  # the row under a USGS header gives each column's width and type
+_FRACTION = re.compile(r"-?[0-9]+[.,][0-9]+")  # most cells, so worth a short cut
 _DATE_FORMAT = re.compile(r"(?:[dmyjt]{2,4}[-./ ]){2}[dmyjt]{2,4}.*|hh:mm.*", re.IGNORECASE)
 
 
@@ -39,6 +40,8 @@ class Header:
 @lru_cache(4096)
 def kind(cell: str) -> Kind:
     """What a trimmed cell looks like."""
+    if _FRACTION.fullmatch(cell):
+        return "number"
     if not cell or is_missing(cell):
         return "empty"
     if is_number(cell):
@@ -53,8 +56,13 @@ def top_rows(rows: Iterable[Row]) -> list[Row]:
     for row in rows:
         top.append([cell.strip() for cell in row])
         counted += any(top[-1]) and not top[-1][0].startswith("#")
-        cells += len(row)
-        if counted >= 200 or (counted >= 30 and cells > 30_000) or len(top) >= 5000 or cells > 1_000_000:
+        cells += sum(map(bool, row))
+        if (
+            counted >= 200
+            or (counted >= 12 and cells > 5000)
+            or len(top) >= 5000
+            or len(top) * len(row) > 1e6
+        ):
             break
     return top
 

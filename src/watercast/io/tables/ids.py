@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from watercast.arrays import Bools, Ints
 from watercast.errors import InputError
@@ -72,6 +73,8 @@ def keys_of(table: Table, columns: Sequence[Column]) -> Keys:
 
 def check_spellings(table: Table, keys: Keys) -> None:
     """Refuse an id that is one series with a slip in it: alike but for case, and in very few rows."""
+    if len({folded(name).rstrip(".") for name in keys.ids}) == len(keys.ids):
+        return
     counts = np.bincount(keys.codes, minlength=len(keys.ids))
     usual: dict[str, int] = {}
     for code in np.argsort(-counts, kind="stable"):
@@ -85,14 +88,24 @@ def check_spellings(table: Table, keys: Keys) -> None:
 
 
 def _labels(column: Column) -> tuple[Ints, list[str]]:
-    codes, cells = distinct(column.text)
-    texts = cells.to_pylist()
+    # Trimming the distinct ids is cheaper than trimming every row.
+    codes, cells = distinct(
+        column.cells.fill_null("")
+        if column.cells.type == pa.string() and column.stored is None
+        else column.text
+    )
+    texts = [text.strip() for text in cells.to_pylist()]
     if "" in texts[1:] and column.filled.sum() == len(texts) - 1 <= len(codes) / 2:
         return _labels(column.filled_down())  # each id is written once, at the top of its block
-    return codes, [tidy(text) for text in texts] if len(texts) <= limits.SERIES else texts
+    if len(texts) > limits.SERIES:
+        return codes, texts
+    merged, names = pd.factorize(np.array([tidy(text) for text in texts], object))
+    return codes if len(names) == len(texts) else merged[codes], list(names)
 
 
 def _could_be_id(column: Column) -> bool:
+    if pa.types.is_floating(column.cells.type) and (np.modf(column.cells[:200].to_numpy(False))[0] > 0).any():
+        return vocabulary.ID.spell(column.name)
     if not column.sample or vocabulary.FLAG.within(column.name) or vocabulary.UNIT.spell(column.name):
         return False
     fractions = sum(kind(text) == "number" and not text.isalnum() for text in column.sample)
@@ -103,12 +116,13 @@ def _separating(
     columns: list[Column], chosen: list[Column], wall: Ints, table: Table, certain: bool
 ) -> list[Column]:
     """The columns that, one after another, tell apart rows that share a time."""
-    groups = pd.factorize(wall)[0]
+    groups = np.arange(len(wall)) if (wall[1:] > wall[:-1]).all() else pd.factorize(wall)[0]
     for column in chosen:
         groups = _refined(groups, _labels(column)[0])
     found: list[Column] = []
+    before = groups.max() + 1
     for column in sorted(columns, key=lambda column: not certain and not vocabulary.ID.spell(column.name)):
-        before, named = groups.max() + 1, vocabulary.ID.spell(column.name)
+        named = vocabulary.ID.spell(column.name)
         repeats = len(wall) - before
         is_text = any(kind(text) == "text" for text in column.sample)
         first_named = named and not chosen and not found and (is_text or "id" in folded(column.name)[-2:])
@@ -131,7 +145,7 @@ def _separating(
             separates = spare and gain == repeats and len(texts) == crowd < len(wall)
         if separates:
             found.append(column)
-            groups = refined
+            groups, before = refined, before + gain
     return [column for column in columns if column in found]
 
 

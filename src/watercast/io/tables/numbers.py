@@ -141,7 +141,9 @@ class NumberReader:
 
     def _codes(self, values: Floats) -> Bools:
         """Infinities, stated codes for missing, and customary ones that lie far below the other values."""
-        codes = np.isinf(values) | np.isin(values, self._sentinels)
+        codes = np.isinf(values)
+        for sentinel in self._sentinels:
+            codes |= values == sentinel
         if (low := values < -500).any():
             customary = np.isin(values, _CUSTOMARY_SENTINELS)
             if not (low & ~customary & ~codes).any():

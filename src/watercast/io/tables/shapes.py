@@ -170,7 +170,8 @@ def _units(table: Table, keys: Keys) -> dict[str, str]:
             units = keys_of(table, [column])
             found: dict[str, str] = {}
             for pair, row in zip(
-                *np.unique(keys.codes * len(units.ids) + units.codes, return_index=True), strict=True
+                *np.unique(keys.codes.astype(np.int64) * len(units.ids) + units.codes, return_index=True),
+                strict=True,
             ):
                 name, unit = keys.ids[pair // len(units.ids)], units.ids[pair % len(units.ids)]
                 if unit and folded(found.setdefault(name, unit)) != folded(unit):

@@ -34,16 +34,14 @@ class Column:
     @classmethod
     def of(cls, name: str, cells: Sequence[object], unit: str = "") -> Self:
         """A column of Python objects, None where empty."""
-        types = set(map(type, cells)) - {type(None)}
-        if types <= _NUMBER_TYPES:
-            return cls(name, pa.array(np.array(cells, np.float64), from_pandas=True), None, unit)
-        texts = pa.array(
-            [None if type(c) in _NUMBER_TYPES else cell_text(c) or None for c in cells], "string"
-        )
-        if not types & _NUMBER_TYPES:
-            return cls(name, texts, None, unit)
-        stored = np.array([c if type(c) in _NUMBER_TYPES else None for c in cells], np.float64)
-        return cls(name, texts, stored, unit)
+        objects = np.fromiter(cells, object, len(cells))
+        numeric = np.fromiter(map(_NUMBER_TYPES.__contains__, map(type, cells)), bool, len(cells))
+        stored = np.where(numeric, objects, np.nan).astype(np.float64)
+        others = [cell_text(cell) or None for cell in objects[~numeric]]
+        if not any(others):
+            return cls(name, pa.array(stored, from_pandas=True), None, unit)
+        texts = pa.array(others, pa.string()).take(pa.array(np.cumsum(~numeric) - 1, mask=numeric))
+        return cls(name, texts, stored if numeric.any() else None, unit)
 
     @cached_property
     def text(self) -> pa.Array:
@@ -63,11 +61,15 @@ class Column:
     @cached_property
     def sample(self) -> list[str]:
         """The text of a few cells that hold something, spread over the column."""
+        # Multiples of the golden ratio fall out of step with any pattern that repeats down the rows.
+        spread = np.sort(np.arange(_SAMPLE) * 0.618034 % 1)
+        if len(self.cells) > _SAMPLE and not self.cells.null_count:
+            return list(filter(None, self.texts((spread * len(self.cells)).astype(int))))
         held = mask(self.cells.is_valid())
         rows = np.flatnonzero(held if self.stored is None else held | ~np.isnan(self.stored))
-        # Multiples of the golden ratio fall out of step with any pattern that repeats down the rows.
-        spread = (np.arange(_SAMPLE) * 0.618034 % 1 * len(rows)).astype(int)
-        return [text for text in self.texts(rows[np.sort(spread)] if len(rows) > _SAMPLE else rows) if text]
+        return list(
+            filter(None, self.texts(rows[(spread * len(rows)).astype(int)] if len(rows) > _SAMPLE else rows))
+        )
 
     def texts(self, rows: Ints) -> list[str]:
         """The text of the cells at these positions."""
@@ -129,7 +131,7 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, dt.timedelta):  # how a workbook holds 24:00
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(getattr(cell, "value", cell) if type(cell).__name__ == "CellError" else cell)
+    return str(getattr(cell, "value", cell)) if type(cell).__name__ == "CellError" else str(cell)
 
 
 def mask(flags: pa.Array) -> Bools:

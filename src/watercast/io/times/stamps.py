@@ -42,16 +42,12 @@ class Stamps:
 
 def read_stamps(table: Table, column: Column, order: DateOrder) -> Stamps:
     """The stamps in a column of dates, with or without times of day."""
-    if pa.types.is_timestamp(column.cells.type):
+    if column.cells.type == pa.timestamp("s"):
+        stamps = Stamps(_seconds(column.cells))
+    elif pa.types.is_timestamp(column.cells.type):
         stamps = _stored(pd.DatetimeIndex(column.cells.to_pandas()))
-    elif (
-        pa.types.is_string(column.cells.type)
-        and column.stored is None
-        and (iso := try_cast(column.cells, pa.timestamp("s")))
-    ):
-        stamps = Stamps(iso.cast(pa.int64()).fill_null(NO_TIME).to_numpy())
     else:
-        stamps = _written(table, column, order)
+        stamps = _iso(column) or _written(table, column, order)
     wall = stamps.wall
     if len(far := np.flatnonzero((wall != NO_TIME) & ((wall < _RANGE[0]) | (wall >= _RANGE[1])))):
         raise InputError(
@@ -102,6 +98,24 @@ def with_header_zone(stamps: Stamps, label: str) -> Stamps:
     if offset is None or stamps.offsets is not None or not (stamps.wall[stamps.wall != NO_TIME] % DAY).any():
         return stamps
     return replace(stamps, offsets=np.full(len(stamps.wall), float(offset)))
+
+
+def _iso(column: Column) -> Stamps | None:
+    """The stamps, if all are ISO 8601 as Arrow reads it."""
+    cells = column.cells
+    if cells.type != pa.string() or column.stored is not None:
+        return None
+    utc = try_cast(cells, pa.timestamp("s", "UTC"))  # succeeds only where each states its offset
+    if (
+        naive := try_cast(pc.utf8_slice_codeunits(cells, 0, 19) if utc else cells, pa.timestamp("s"))
+    ) is None:
+        return None
+    wall = _seconds(naive)
+    return Stamps(wall, (wall - _seconds(utc)).astype(float) if utc and utc.null_count < len(utc) else None)
+
+
+def _seconds(times: pa.Array) -> Ints:
+    return times.cast(pa.int64()).fill_null(NO_TIME).to_numpy()
 
 
 def _stored(times: pd.DatetimeIndex) -> Stamps:

@@ -1,0 +1,99 @@
+"""The body of a delimited file as Arrow columns."""
+
+import contextlib
+import csv
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from watercast.io import vocabulary
+from watercast.io.names import matches
+from watercast.io.tables.header import Header, Row
+from watercast.io.tables.table import try_cast
+from watercast.options.reading import ReadOptions
+
+TYPED_FROM = 1_000_000  # bytes; a smaller file is quick enough as text
+# No leading zero and no more digits than a float holds, so that an id loses nothing as a number.
+_PLAIN = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?|nan|NaN)?")
+
+
+def evident_types(top: Sequence[Row], header: Header, options: ReadOptions) -> dict[int, pa.DataType]:
+    """By position, the columns that hold plain numbers or ISO 8601 times in the `top` rows of the body."""
+    if options.decimal or header.periods or any(re.search(r"\d,\d", cell) for row in top for cell in row):
+        return {}
+    stated = {i for name in (*options.id, *options.time) for i in matches(name, header.names)}
+    types = {}
+    for i, (name, cells) in enumerate(zip(header.names, zip(*top, strict=False), strict=False)):
+        if i == header.time:
+            if try_cast(pa.array(cells, pa.string()), pa.timestamp("s")):
+                types[i] = pa.timestamp("s")
+        elif any(cells) and all(map(_PLAIN.fullmatch, cells)):
+            label = name == "unique_id" or vocabulary.ID.spell(name) or vocabulary.TIME.within(name)
+            types |= {} if label or i in stated else {i: pa.float64()}
+    return types
+
+
+def read_cells(
+    body: pa.Buffer, delimiter: str, usual: int, width: int, types: dict[int, pa.DataType]
+) -> tuple[list[pa.Array], dict[int, Row]]:
+    """At least `width` columns, and by position the rows that do not have the `usual` number of cells.
+
+    The columns are text, unless the file is large and every row of it bears out the expected `types`.
+    """
+    if types and body.size >= TYPED_FROM:
+        with contextlib.suppress(pa.ArrowInvalid):
+            return _columns(body, delimiter, usual, width, types, None), {}
+    ragged: dict[int, Row] = {}
+
+    def keep(row: arrow_csv.InvalidRow) -> str:
+        ragged[row.number - 1] = next(csv.reader(io.StringIO(row.text, newline=""), delimiter=delimiter), [])
+        return "skip"
+
+    arrays = _columns(body, delimiter, usual, width, {}, keep)
+    if not ragged:
+        return arrays, {}
+    is_ragged = np.zeros(len(arrays[0]) + len(ragged), bool)
+    is_ragged[list(ragged)] = True
+    order = np.argsort(np.argsort(is_ragged, kind="stable"))
+    for i, array in enumerate(arrays):
+        cells = [row[i] or None if i < len(row) else None for row in ragged.values()]
+        arrays[i] = pa.concat_arrays([array, pa.array(cells, pa.string())]).take(order)
+    return arrays, ragged
+
+
+def count_lines(content: bytes) -> int:
+    """The number of line ends, counted in pieces that stay in the processor's cache."""
+    pieces = np.array_split(np.frombuffer(content, np.uint8), len(content) // 200_000 + 1)
+    return int(
+        np.sum([[np.count_nonzero(piece == end) for end in b"\r\n"] for piece in pieces], axis=0).max()
+    )
+
+
+def _columns(
+    body: pa.Buffer, delimiter: str, usual: int, width: int, types: dict[int, pa.DataType], on_ragged: Any
+) -> list[pa.Array]:
+    names = list(map(str, range(usual)))
+    table = arrow_csv.read_csv(
+        pa.BufferReader(body),
+        # Arrow numbers the ragged rows only when it reads on one thread.
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 21),
+        arrow_csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_ragged,
+        ),
+        arrow_csv.ConvertOptions(
+            check_utf8=False,
+            column_types={name: types.get(i, pa.string()) for i, name in enumerate(names)},
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    )
+    columns = [column.combine_chunks() for column in table.columns]
+    return columns + [pa.nulls(table.num_rows, pa.string())] * (width - usual)
