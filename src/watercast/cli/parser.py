@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from watercast import __version__
+from watercast.options.output import REPORT, OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
 from watercast.options.reading import ReadOptions
 from watercast.options.settle import flag
@@ -33,7 +34,8 @@ def build_parser() -> ArgumentParser:
             )
             sub.add_argument("--config", metavar="FILE", help="a TOML file with any of these options")
         if writes:
-            sub.add_argument("--out", metavar="DIR", help=f"the folder for {writes}")
+            sub.add_argument("--out", metavar="DIR", help=f"the folder for {writes} and {REPORT}")
+            groups = (*groups, OutputOptions)
         for group in groups:
             _add_options(sub, group)
         return sub
@@ -51,14 +53,14 @@ def build_parser() -> ArgumentParser:
         "forecast, with intervals",
         *pipeline,
         ForecastOptions,
-        writes="forecast.csv and weights.csv",
+        writes="forecast.csv, weights.csv",
     )
     verb(
         "backtest",
         "forecast the past and score it",
         *pipeline,
         BacktestOptions,
-        writes="backtest.csv and scores.csv",
+        writes="backtest.csv, scores.csv",
     )
     verb("models", "list the models and presets")
     return parser

@@ -39,10 +39,10 @@ def show(verb: str, result: Any, out: str | None, as_csv: bool) -> None:
         for note in result.notes:
             console.print(f"Note: {note}")
         if out is None:
-            console.print("Nothing was saved. Add --out DIR to write the tables.")
+            console.print("Nothing was saved. Add --out DIR to write the tables and the report.")
         else:
             console.print(
-                "Wrote", ", ".join(str(Path(out, f"{name}.csv")) for name in result.tables), soft_wrap=True
+                "Wrote", ", ".join(str(Path(out, name)) for name in result.file_names), soft_wrap=True
             )
         if verb == "demo":
             console.print(

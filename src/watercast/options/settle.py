@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from watercast.errors import InputError, suggestion
+from watercast.options.output import OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
 from watercast.options.reading import ReadOptions
 
-_GROUPS = (ReadOptions, CalendarOptions, MethodOptions, ForecastOptions, BacktestOptions)
+_GROUPS = (ReadOptions, CalendarOptions, MethodOptions, ForecastOptions, BacktestOptions, OutputOptions)
 _FIELDS = {field.name: field for group in _GROUPS for field in fields(group)}
 
 
@@ -66,7 +67,9 @@ def _read_config(path: Path) -> dict[str, Any]:
         if name not in _FIELDS:
             raise InputError(f'{path}: there is no option "{key}". {suggestion(name, _FIELDS)}')
         if _FIELDS[name].metadata["path"]:
-            value = [path.parent / str(v) for v in value] if isinstance(value, list) else path.parent / str(value)
+            value = (
+                [path.parent / str(v) for v in value] if isinstance(value, list) else path.parent / str(value)
+            )
         values[name] = value
     return values
 

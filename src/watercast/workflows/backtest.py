@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,19 @@ from watercast.evaluation.method import Method
 from watercast.evaluation.metrics import INTERVAL, POINT, Outcomes, score_table
 from watercast.evaluation.walk import walk_forward
 from watercast.io import read
+from watercast.options.output import OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, MethodOptions
 from watercast.options.reading import ReadOptions
 from watercast.options.settle import settle
 from watercast.panel import Panel
+from watercast.workflows.clean import clean_series
 from watercast.workflows.notes import left_out_table, walk_notes, when
 from watercast.workflows.origins import backtest_origins
 from watercast.workflows.result import Call, Folder, Result, check_folder
 from watercast.workflows.tables import BOUNDS, issued, long_table, positions_of, weight_table
+
+if TYPE_CHECKING:
+    from watercast.report.topic import Topic
 
 
 def backtest(data: Any, *, out: Folder | None = None, **options: Any) -> "Backtest":
@@ -29,8 +34,8 @@ def backtest(data: Any, *, out: Folder | None = None, **options: Any) -> "Backte
 
     It takes the options of `forecast`, with `origins=[...]` or `start`, `end` and `step` for the origins.
     """
-    settings = settle(options, ReadOptions, CalendarOptions, MethodOptions, BacktestOptions)
-    reading_options, calendar_options, method_options, own = settings
+    settings = settle(options, ReadOptions, CalendarOptions, MethodOptions, BacktestOptions, OutputOptions)
+    reading_options, calendar_options, method_options, own, _ = settings
     check_folder(out)
     reading = read(data, reading_options)
     panel = reading.panel
@@ -83,6 +88,18 @@ class Backtest(Result):
         """Each model's scores, averaged over the series it was scored on; NaN if undefined for any."""
         scored = self.scores[self.scores["n"] > 0]
         return scored.groupby("model", sort=False)[[*POINT, *INTERVAL]].mean(skipna=False).reset_index()
+
+    def _topics(self) -> "list[Topic]":
+        from watercast.report import topics
+
+        panel, method = self.panel, self.method
+        return [
+            topics.Accuracy(panel, method, self.table, self.scores, self.summary),
+            topics.Misses(method, self.table),
+            topics.Quality(panel, clean_series(panel, method.days_off, panel.length)),
+            topics.Combination(method, self.weights, self.past_weights),
+            topics.Models(panel, method, self.left_out),
+        ]
 
 
 def _table(panel: Panel, method: Method, issues: Sequence[Issue]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """`forecast`: what comes next."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,20 @@ from watercast.errors import InputError
 from watercast.evaluation.method import Method
 from watercast.evaluation.walk import walk_forward
 from watercast.io import read
+from watercast.options.output import OutputOptions
 from watercast.options.pipeline import CalendarOptions, ForecastOptions, MethodOptions
 from watercast.options.reading import ReadOptions
 from watercast.options.settle import settle
 from watercast.panel import Panel
 from watercast.units import volume_per_second
+from watercast.workflows.clean import clean_series
 from watercast.workflows.notes import left_out_table, listed, reach, walk_notes, when
 from watercast.workflows.origins import parse_origin
 from watercast.workflows.result import Call, Folder, Result, check_folder
 from watercast.workflows.tables import BOUNDS, issued, long_table, positions_of, track_table, weight_table
+
+if TYPE_CHECKING:
+    from watercast.report.topic import Topic
 
 
 def forecast(data: Any, *, out: Folder | None = None, **options: Any) -> "Forecast":
@@ -27,8 +32,8 @@ def forecast(data: Any, *, out: Folder | None = None, **options: Any) -> "Foreca
     The options are the command line's, with underscores, such as `horizon="7d"`, `tz="Europe/Rome"`,
     `holidays="IT"`, `covariates="weather.csv"` and `known_ahead="all"`. With `out`, the result is saved.
     """
-    settings = settle(options, ReadOptions, CalendarOptions, MethodOptions, ForecastOptions)
-    reading_options, calendar_options, method_options, own = settings
+    settings = settle(options, ReadOptions, CalendarOptions, MethodOptions, ForecastOptions, OutputOptions)
+    reading_options, calendar_options, method_options, own, _ = settings
     check_folder(out)
     reading = read(data, reading_options)
     panel = reading.panel
@@ -92,6 +97,18 @@ class Forecast(Result):
             **self.track.groupby("unique_id")[["mae", "naive_mae"]].mean(),
         }
         return pd.DataFrame(figures, peaks.index).reset_index()
+
+    def _topics(self) -> "list[Topic]":
+        from watercast.report import topics
+
+        panel, method = self.panel, self.method
+        quality = topics.Quality(panel, clean_series(panel, method.days_off, self.origin))
+        return [
+            topics.Outlook(panel, method, quality, self.table, self.summary, self.track),
+            quality,
+            topics.Combination(method, self.weights, self.track),
+            topics.Models(panel, method, self.left_out),
+        ]
 
     def _seconds(self) -> Any:
         """The length of each row's step, which varies with months and clock changes."""

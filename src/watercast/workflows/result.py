@@ -3,16 +3,26 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from watercast import __version__
 from watercast.errors import InputError
 from watercast.io import write_files
+from watercast.options.output import REPORT, OutputOptions
 from watercast.options.settle import arguments
 from watercast.panel import Panel
+
+# The report is imported where it is first needed, so that --no-report never pays for it.
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from watercast.report.report import Report
+    from watercast.report.topic import Topic
 
 Folder = str | PathLike[str]
 
@@ -24,6 +34,7 @@ class Call:
     verb: str
     data: Any
     settings: tuple[Any, ...]
+    typed: str | None = None  # the user's own command, where another verb made this call for them
 
     @property
     def command(self) -> str:
@@ -38,6 +49,11 @@ class Call:
             getattr(group, f.name) for group in self.settings for f in fields(group) if f.metadata["path"]
         ]
         return [Path(item) for item in _each([self.data, *named]) if isinstance(item, str | PathLike)]
+
+    @property
+    def wants_report(self) -> bool:
+        """Whether saving includes the report."""
+        return OutputOptions(no_report=True) not in self.settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,13 +79,52 @@ class Result:
         """The main figures, in a few rows."""
         raise NotImplementedError
 
+    @property
+    def file_names(self) -> list[str]:
+        """The files that `save` writes."""
+        return [f"{name}.csv" for name in self.tables] + [REPORT] * self.call.wants_report
+
     def save(self, folder: Folder | None) -> Self:
-        """Write the tables to `folder` as CSV, all or none. Without a folder, do nothing."""
+        """Write the tables as CSV, and the report, to `folder`: all or none. Without one, do nothing."""
         if folder is not None:
-            write_files(
-                folder, {f"{name}.csv": table for name, table in self.tables.items()}, self.call.files
-            )
+            contents = [*self.tables.values(), *([self.to_html()] if self.call.wants_report else [])]
+            write_files(folder, dict(zip(self.file_names, contents, strict=True)), self.call.files)
         return self
+
+    def to_html(self) -> str:
+        """The report, as one page that needs nothing else."""
+        from watercast.report.page import render
+
+        return render(self._report)
+
+    def plot(self, series: str | None = None, figure: str | None = None) -> "go.Figure":
+        """One of the report's figures. The defaults are the first series, and the first of `figures`."""
+        return self._report.figure(series, figure)
+
+    def figures(self, series: str | None = None) -> list[str]:
+        """The names of the figures that `plot` can draw for a series."""
+        return list(self._report.charts(series))
+
+    def _topics(self) -> "list[Topic]":
+        """What the report holds, in order."""
+        raise NotImplementedError
+
+    @cached_property
+    def _report(self) -> "Report":
+        from watercast.report.report import Report
+        from watercast.report.topics.assumptions import Assumptions
+
+        # A report is handed on, so its notes name a file without its folder.
+        notes = self.notes
+        for path in self.call.files:
+            notes = tuple(note.replace(str(path), path.name) for note in notes)
+        closing = Assumptions(self.panel, notes, self.call.typed or self.call.command, __version__)
+        return Report(type(self).__name__, self.headline, self.panel, [*self._topics(), closing])
+
+    def _repr_html_(self) -> str:
+        from watercast.report.page import framed
+
+        return framed(self._report)
 
     def __repr__(self) -> str:
         return "\n".join([self.headline, self.summary.to_string(index=False, max_rows=30), *self.notes])

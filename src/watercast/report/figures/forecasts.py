@@ -1,0 +1,65 @@
+"""Forecasts with their bands, beside what was read."""
+
+import numpy as np
+
+from watercast.arrays import Floats
+from watercast.combine.intervals import LEVELS
+from watercast.grid import Grid
+from watercast.report.blocks import Figure
+from watercast.report.figures.readings import Readings
+from watercast.report.figures.theme import BLUE, GREY, INK, Trace, axis, dates, figure, line
+from watercast.report.series import Columns, Series
+
+_SHADES = ("rgba(0,114,178,0.24)", "rgba(0,114,178,0.13)")  # of BLUE, for each of LEVELS
+
+
+def outlook(series: Series, recent: Readings, rows: Columns, later: Floats, grid: Grid) -> Figure:
+    """The forecast after the recent history. `later` holds any readings within the horizon."""
+    traces = recent.traces(series.points, 1.3)
+    traces += _forecast(rows, later, "Read afterwards")
+    start = str(rows["ds"][0])
+    origin = {"type": "line", "x0": start, "x1": start, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    shapes = [origin | {"line": {"color": GREY, "width": 1, "dash": "dot"}}]
+    return figure(traces, dates(grid), axis(series.axis()), height=380, shapes=shapes)
+
+
+def replay(series: Series, rows: Columns, grid: Grid) -> Figure:
+    """Past forecasts end to end over the readings. `rows` are in order of time, one for each."""
+    # A row of NaN breaks the lines over the times that no forecast covers.
+    gaps = np.flatnonzero(np.diff(rows["ds"]) > np.timedelta64(int(1.5 * grid.step.seconds) + 3600, "s")) + 1
+    broken = {
+        name: np.insert(column, gaps, column[gaps - 1] if column.dtype.kind == "M" else np.nan)
+        for name, column in rows.items()
+    }
+    traces = _forecast(broken, broken["y"], "Readings")
+    return figure(traces, dates(grid), axis(series.axis()), height=340)
+
+
+def _forecast(rows: Columns, read: Floats, read_name: str) -> list[Trace]:
+    times, dense = rows["ds"], len(read) > 400
+    traces = []
+    for level, shade in reversed(list(zip(LEVELS, _SHADES, strict=True))):
+        low, high = (rows[f"forecast-{side}-{level}"] for side in ("lo", "hi"))
+        if np.isfinite(low).any():
+            traces += _band(f"{level}% interval", {"x": times, "low": low, "high": high}, shade)
+    if np.isfinite(read).any():
+        traces.append(line(read_name, times, read, INK, 0.8 if dense else 1))
+    traces.append(line("Forecast", times, rows["forecast"], BLUE, 1.2 if dense else 2) | {"legendrank": 1})
+    return traces
+
+
+def _band(name: str, edges: Columns, shade: str) -> list[Trace]:
+    """An outline to fill, and an unseen line that gives both bounds on hover."""
+    x, low, high = edges["x"], edges["low"], edges["high"]
+    hover = line(name, x, high, shade, 0) | {"mode": "lines", "showlegend": False, "legendgroup": name}
+    hover |= {"customdata": low, "hovertemplate": "%{customdata:,.4~r} to %{y:,.4~r}"}
+    if len(x) == 1:  # an area needs two times
+        bar = {"array": np.zeros(1), "arrayminus": high - low, "color": shade, "thickness": 14, "width": 0}
+        return [hover | {"error_y": bar, "showlegend": True, "line": {"color": shade, "width": 8}}]
+    # Plotly fills straight across a gap between two lines, but closes each piece of one outline by itself.
+    known = np.flatnonzero(np.isfinite(low))
+    pieces = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
+    around = np.concatenate([np.r_[piece, piece[::-1], piece[0]] for piece in pieces])
+    values = np.concatenate([np.r_[low[piece], high[piece[::-1]], np.nan] for piece in pieces])
+    area = line(name, x[around], values, shade, 0) | {"mode": "lines", "fill": "toself", "fillcolor": shade}
+    return [area | {"hoverinfo": "skip", "legendgroup": name}, hover]

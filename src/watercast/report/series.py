@@ -1,0 +1,74 @@
+"""One series as the report sees it, and quick access to its rows of a long table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from watercast.panel import Panel
+from watercast.units import volume_per_second
+from watercast.words import number
+
+Times = NDArray[np.datetime64]
+Columns = dict[str, NDArray[Any]]
+
+_PAGE_POINTS = 200_000  # what one kind of chart may hold over all the series: about a megabyte
+
+
+@dataclass(frozen=True)
+class Series:
+    """A series' name, unit and row of the panel, and its share of the points that a page can hold."""
+
+    name: str
+    unit: str
+    row: int
+    points: int
+
+    @classmethod
+    def each(cls, panel: Panel) -> list["Series"]:
+        """The panel's series, in its order."""
+        points = min(max(_PAGE_POINTS // len(panel.ids), 600), 20_000)
+        return [cls(name, panel.units[row], row, points) for row, name in enumerate(panel.ids)]
+
+    def amount(self, value: float) -> str:
+        """A value with the unit."""
+        return amount(value, self.unit)
+
+    def axis(self, quantity: str = "") -> str:
+        """An axis title with the unit; by default, for the series' own values."""
+        quantity = quantity or ("Flow" if volume_per_second(self.unit) else "Value")
+        return f"{quantity} ({self.unit})" if self.unit else quantity
+
+
+def amount(value: float, unit: str) -> str:
+    """A number with its unit, if it has one."""
+    return f"{number(value)} {unit}".strip() if np.isfinite(value) else number(value)
+
+
+def wall_clock(times: pd.Series | pd.DatetimeIndex) -> Times:
+    """Times as the local clock showed them. Plotly has no time zones."""
+    return pd.DatetimeIndex(times).tz_localize(None).as_unit("s").to_numpy()
+
+
+class Rows:
+    """A long table by series, as arrays: slicing a frame a thousand times is slow. Times are local."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._rows = table.groupby("unique_id", sort=False).indices
+        self._columns = {
+            name: wall_clock(column) if column.dtype.kind == "M" else column.to_numpy()
+            for name, column in table.drop(columns="unique_id").items()
+        }
+
+    def __contains__(self, series: Series) -> bool:
+        return series.name in self._rows
+
+    def __getitem__(self, series: Series) -> Columns:
+        rows = self._rows.get(series.name, np.arange(0))
+        return {name: column[rows] for name, column in self._columns.items()}
+
+    def only(self, series: Series) -> dict[str, Any]:
+        """The row of a table that has one for each series."""
+        return {name: column[0] for name, column in self[series].items()}

@@ -1,0 +1,89 @@
+"""Where a backtest's forecasts missed: over time, by lead, by size, and outside their intervals."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from watercast.evaluation.method import Method
+from watercast.report.blocks import Chart, Section
+from watercast.report.figures import errors
+from watercast.report.figures.forecasts import replay
+from watercast.report.figures.leads import Leads, group_means
+from watercast.report.figures.theme import model_colours
+from watercast.report.figures.thinning import thinned
+from watercast.report.phrases import naive_phrase
+from watercast.report.series import Columns, Rows, Series
+from watercast.report.topic import Topic
+
+_LEGIBLE = 672  # times across one chart: four weeks of hours
+
+
+class Misses(Topic):
+    """`table` is backtest.csv."""
+
+    def __init__(self, method: Method, table: pd.DataFrame) -> None:
+        self.grid = method.horizon.grid
+        self.naive = naive_phrase(self.grid, method.days_off)
+        self.colours = model_colours([expert.name for expert in method.experts])
+        lead = table.groupby(["unique_id", "cutoff"], sort=False).cumcount() + 1
+        lead = lead.clip(upper=method.horizon.slots)  # or the extra hour of one autumn week would stand alone
+        # The local clock repeats an hour in autumn, so rows are ordered by the instant.
+        instants = {"instant": table["ds"].astype("int64"), "cutoff": table["cutoff"].astype("int64")}
+        self.rows = Rows(table.assign(lead=lead, **instants))
+
+    def sections(self, series: Series) -> Iterator[Section]:
+        rows = self.rows[series]
+        if np.isfinite(rows["y"]).any():
+            yield Section("Where the forecasts missed", list(self._charts(series, rows)))
+
+    def _charts(self, series: Series, rows: Columns) -> Iterator[Chart]:
+        yield self._replay(series, rows)
+
+        leads = Leads(rows["lead"], self.grid.step, 28)  # a week in steps of six hours
+        figure = errors.by_lead(series, leads, rows, self.colours)
+        yield Chart(
+            "error-by-lead", "Error by lead time", figure, f"naive is {self.naive}. {leads.caveat}", half=True
+        )
+
+        yield self._by_origin(series, rows)
+
+        if np.isfinite(rows["forecast-lo-80"] + rows["y"]).any():
+            caption = f"The dashed lines are what each interval promises. {leads.caveat}"
+            yield Chart("coverage", "Interval coverage", errors.coverage(leads, rows), caption, half=True)
+
+        drawn, pairs = (
+            errors.sample(rows["y"], rows["forecast"], series.points // 6),
+            np.isfinite(rows["y"]).sum(),
+        )
+        caption = "Above the line, the forecast was too low."
+        if len(drawn) < pairs:
+            caption += f" A sample of {len(drawn):,} of the {pairs:,} pairs is drawn, with the extremes."
+        figure = errors.agreement(series, rows["y"][drawn], rows["forecast"][drawn])
+        yield Chart("observed-predicted", "Observed against predicted", figure, caption, half=True)
+
+    def _replay(self, series: Series, rows: Columns) -> Chart:
+        order = np.lexsort((rows["lead"], rows["instant"]))
+        each_time = order[np.unique(rows["instant"][order], return_index=True)[1]]
+        last = each_time[-max(min(_LEGIBLE, series.points // 2), int(rows["lead"].max())) :]
+        drawn = {
+            name: rows[name][last] for name in rows if name in ("ds", "y") or name.startswith("forecast")
+        }
+        caption = "Each forecast used only what was known at its origin."
+        if len(each_time) < len(order):
+            caption += " Where horizons overlap, the latest forecast is drawn."
+        if len(last) < len(each_time):
+            caption += (
+                f" These are the last {len(last):,} of {len(each_time):,} times; backtest.csv has them all."
+            )
+        return Chart("backtest", "Past forecasts and the readings", replay(series, drawn, self.grid), caption)
+
+    def _by_origin(self, series: Series, rows: Columns) -> Chart:
+        _, starts, origin = np.unique(rows["cutoff"], return_index=True, return_inverse=True)
+        track = {
+            name: group_means(origin, np.abs(rows[column] - rows["y"]))
+            for name, column in (("mae", "forecast"), ("naive_mae", "naive"))
+        }
+        figure = errors.by_origin(series, {"ds": rows["ds"][starts], **track}, self.grid)
+        caption = f"The mean over each forecast's horizon. {thinned(len(starts), series.points)}"
+        return Chart("track", "Error by origin", figure, caption, half=True)

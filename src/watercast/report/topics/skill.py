@@ -1,0 +1,113 @@
+"""A backtest's verdict: its error against the naive forecast's and the best single model's."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Bools, Floats, ratio
+from watercast.evaluation.significance import CONFIDENCE, Comparison, compare, overlap
+from watercast.report.blocks import Cell, Table
+from watercast.report.phrases import counted, than
+from watercast.words import percent
+
+_METHOD = (
+    "Error saved is the share of the benchmark's absolute error that is avoided. The p-value is from "
+    "a Diebold-Mariano test that allows for autocorrelation and overlapping horizons. The best single model "
+    "is chosen in hindsight, which favours it."
+)
+
+
+class Losses:
+    """The absolute errors of a backtest's table, summed by series and origin."""
+
+    def __init__(self, table: pd.DataFrame, ids: Sequence[str], models: Sequence[str]) -> None:
+        row = pd.Index(ids).get_indexer(table["unique_id"])
+        origin, cutoffs = pd.factorize(table["cutoff"], sort=True)
+        spans = table["ds"].astype("int64").groupby(origin).agg(["min", "max"])
+        self.overlap = overlap(spans["min"].to_numpy(), spans["max"].to_numpy())
+
+        def summed(values: Floats, known: Bools) -> Floats:
+            cells, shape = (row * len(cutoffs) + origin)[known], (len(ids), len(cutoffs))
+            total, count = (np.bincount(cells, each, shape[0] * shape[1]) for each in (values[known], None))
+            return np.where(count > 0, total, np.nan).reshape(shape)
+
+        read = table["y"].to_numpy()
+        ours = np.abs(table["forecast"].to_numpy() - read)
+        self.level = ratio(
+            *(np.nansum(summed(v, np.isfinite(read)), axis=1) for v in (np.abs(read), np.ones(len(read))))
+        )
+        # A model may be absent at some origins, so each is paired with the forecast on the times they share.
+        self.pairs: dict[str, Floats] = {}
+        for model in models:
+            theirs = np.abs(table[model].to_numpy() - read)
+            self.pairs[model] = np.stack(
+                [summed(each, np.isfinite(ours + theirs)) for each in (ours, theirs)]
+            )
+
+    def against(self, model: str, row: int) -> Comparison:
+        """The forecast against one model, on one series."""
+        ours, theirs = self.pairs[model][:, row]
+        return compare(ours, theirs, self.overlap)
+
+    def pooled(self, model: str, same_unit: bool) -> Comparison:
+        """The same on all series. Errors in different units are first divided by their series' level."""
+        pair = self.pairs[model] if same_unit else ratio(self.pairs[model], self.level[:, None])
+        ours, theirs = np.where(np.isfinite(pair).any(axis=1), np.nansum(pair, axis=1), np.nan)
+        return compare(ours, theirs, self.overlap)
+
+
+def verdict(comparison: Comparison) -> str:
+    """What may be concluded, in a few words."""
+    if comparison.origins < comparison.needed:
+        return "too few origins"
+    if not comparison.significant:
+        return "not conclusive"
+    return "better" if comparison.skill > 0 else "worse"
+
+
+def interval(comparison: Comparison) -> str:
+    """The confidence interval of the skill."""
+    if np.isinf(comparison.low):
+        return "too wide to state"
+    return "n/a" if np.isnan(comparison.low) else f"{percent(comparison.low)} to {percent(comparison.high)}"
+
+
+def conclusion(comparison: Comparison, benchmark: str) -> str:
+    """The comparison in two sentences."""
+    if np.isnan(comparison.skill):
+        return f"No comparison is possible, because {benchmark} has no error to improve on."
+    text = f"That is {than(comparison.skill, benchmark)}"
+    if comparison.origins < comparison.needed:
+        origins = counted(comparison.origins, "origin")
+        return f"{text}, but no conclusion can be drawn from {origins}: the test needs {comparison.needed:,}."
+    chance = "is too large to be put down to chance" if comparison.significant else "could be chance"
+    return f"{text}, a difference that {chance}."
+
+
+def tests_table(comparisons: dict[str, Comparison], naive: str, remark: str = "") -> Table:
+    """The tests against the naive forecast and the best of the other models."""
+    others = {m: c for m, c in comparisons.items() if m != "naive" and np.isfinite(c.skill)}
+    chosen = {f"naive, {naive}": comparisons["naive"]}
+    if others:
+        best = min(others, key=lambda model: others[model].skill)
+        if others[best].skill < comparisons["naive"].skill:
+            chosen[f"{best}, the best single model"] = others[best]
+        else:
+            chosen = {f"naive, {naive}, also the best single model": comparisons["naive"]}
+    return Table("Is the gain real?", list(_rows(chosen)), f"{_METHOD} {remark}")
+
+
+def _rows(comparisons: dict[str, Comparison]) -> Iterator[dict[str, str | Cell]]:
+    for benchmark, each in comparisons.items():
+        p_value = (
+            "n/a" if np.isnan(each.p_value) else "<0.001" if each.p_value < 0.001 else f"{each.p_value:.3f}"
+        )
+        yield {
+            "Benchmark": benchmark,
+            "Verdict": verdict(each),
+            "Error saved": Cell.of(each.skill, percent),
+            f"{percent(CONFIDENCE)} interval": Cell(interval(each), each.low),
+            "p-value": Cell(p_value, each.p_value),
+            "Origins": Cell.of(each.origins, "{:,}".format),
+        }
