@@ -76,7 +76,7 @@ class Calendar:
     @cached_property
     def weekday(self) -> Ints:
         """The weekday of each cycle, from 0 for Monday."""
-        return self.dates.weekday.to_numpy().astype(int)
+        return self.dates.day_of_week.to_numpy().astype(int)
 
     @cached_property
     def acts_as(self) -> Ints:

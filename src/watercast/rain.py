@@ -15,7 +15,8 @@ def rain_like(values: Floats) -> Bools:
     typical = np.exp(ratio(np.log(depth).cumsum(axis=-1), wets, 0.0))  # geometric, so one glitch is harmless
     count = seen.cumsum(axis=-1)
     dry = ratio((values <= typical / 4).cumsum(axis=-1), count, 0.0)
-    skewed = (depth * wet).cumsum(axis=-1) > 2 * typical * wets
+    # The mean over the squared mean root is about 1.2 for sunshine, and 1.5 or more for daily rain.
+    skewed = (depth * wet).cumsum(axis=-1) * wets > 1.35 * (np.sqrt(depth) * wet).cumsum(axis=-1) ** 2
     signed = (values < 0).cumsum(axis=-1) > 0.01 * count  # a gauge's odd negative reading is forgiven
     # Daily rain in a wet climate is dry no more often than sunshine is dark, but it is far more skewed.
     return ((dry >= 0.75) | ((dry >= 0.25) & skewed)) & ~signed

@@ -28,9 +28,7 @@ class Length:
             return cls(Span(int(text) * grid.step.count, grid.step.unit), grid)
         span = Span.parse(text, option)
         if span.seconds < 0.9 * grid.step.seconds:
-            raise InputError(
-                f"{option}: {span} is less than the data's step of {grid.step}. Give a longer one."
-            )
+            raise InputError(f"{option}: {span} is less than the data's step of {grid.step}. Lengthen it.")
         return cls(span, grid)
 
     @classmethod

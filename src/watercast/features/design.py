@@ -12,18 +12,22 @@ from watercast.features.dates import date_columns
 from watercast.features.lags import level_columns, shape_columns, variability
 from watercast.features.weather import weather_columns
 
-_ROWS = 80_000  # over all the series; twice as many were no more accurate
+_ROWS = 140_000  # over all the series; more add little
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """Inputs for predicting `(y - base) / scale`, which is comparable across series and seasons."""
 
-    additive: Floats  # (series, columns, rows), for linear models; NaN where unknown
-    splitting: Floats  # the same, for trees
-    leads: Ints  # (rows,), from 0
+    additive: Floats  # (series, columns, rows), for linear models; 0 where unknown
+    splitting: Floats  # the same for trees, but NaN where unknown
+    leads: Ints  # (rows,), rising from 0
     base: Floats  # (series, rows)
     scale: Floats  # (series, rows)
+
+    def forecast(self, departure: Floats) -> Floats:
+        """A predicted departure, (series, rows), in the series' own unit."""
+        return self.base + self.scale * departure
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,9 @@ def past_examples(history: History) -> Examples:
     design, baseline = _design(history, rows), rows.baseline
     real = history.observed[:, baseline.start + rows.targets]
     outcome = np.where(real, (baseline.values[:, rows.targets] - design.base) / design.scale, np.nan)
-    return Examples(design, outcome, (baseline.length - rows.targets) / history.calendar.season)
+    return Examples(
+        design, outcome.astype(np.float32), (baseline.length - rows.targets) / history.calendar.season
+    )
 
 
 def _sample(history: History) -> Outlook:
@@ -57,7 +63,7 @@ def _sample(history: History) -> Outlook:
     """
     calendar, random = history.calendar, np.random.default_rng(0)
     baseline = Baseline.of(history, seasons=520)
-    count = min(_ROWS // max(int(np.count_nonzero(history.readings)), 3), 4 * baseline.length)
+    count = min(_ROWS // max(int(np.count_nonzero(history.readings)), 5), 4 * baseline.length)
     age = (baseline.length - calendar.season) * np.linspace(0, 1, count, endpoint=False) ** 1.5
     leads = (history.horizon * random.random(count) ** 4).astype(int)
     origins = baseline.length - 1 - age.astype(int) - leads
@@ -72,6 +78,7 @@ def _design(history: History, rows: Outlook) -> Design:
     restless = variability(rows, scale)
     columns = [
         Column(np.arange(len(scale))[:, None], additive=False),
+        Column(1, splitting=False),
         Column(restless),
         *level_columns(rows, scale),
         *shape_columns(rows, scale),
@@ -83,7 +90,13 @@ def _design(history: History, rows: Outlook) -> Design:
         return np.stack([np.broadcast_to(c.values, scale.shape) for c in chosen], axis=1, dtype=np.float32)
 
     additive, splitting = [c for c in columns if c.additive], [c for c in columns if c.splitting]
-    return Design(stack(additive), stack(splitting), rows.targets - rows.origins, rows.forecast, scale)
+    return Design(
+        np.nan_to_num(stack(additive), copy=False),
+        stack(splitting),
+        rows.targets - rows.origins,
+        rows.forecast,
+        scale,
+    )
 
 
 def _scale(history: History, rows: Outlook) -> Floats:

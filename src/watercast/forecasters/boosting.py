@@ -10,50 +10,55 @@ from watercast.arrays import Floats
 from watercast.cleaning import History
 from watercast.features.design import Design, next_design, past_examples
 from watercast.forecasters.base import Needs, Predictor
+from watercast.forecasters.linear import Regression, fit_regression
 
-_HALF_LIFE = 104  # seasons, of an example's weight
+_HEAD_START = 0.7  # the share of the linear forecast that the trees start from
+_SAMPLE = 40_000  # examples drawn for each tree
 
 
 @dataclass(frozen=True)
 class Boosting:
-    """One LightGBM model of all the series' departures from their profiles, with Huber loss."""
+    """One LightGBM model for all the series, with Huber loss, that starts from the linear model."""
 
     needs: ClassVar[Needs] = Needs(seasons=2, readings=60)
-    trees: int = 100
+    trees: int = 120
 
     def fit(self, history: History) -> Predictor:
-        """Grow the trees."""
+        """Grow the trees. The linear start lets them follow a departure larger than any in the past."""
         import lightgbm
 
-        examples = history.shared(past_examples)
-        known = np.isfinite(examples.outcome)
-        weight = np.broadcast_to(0.5 ** (examples.age / _HALF_LIFE), known.shape)
+        examples, regression = history.shared(past_examples), history.shared(fit_regression)
+        known, linear = np.isfinite(examples.outcome), regression.departure(examples.design)
+        if not known.any():
+            return regression
         settings = {
             "objective": "huber",
             "alpha": 0.7,
-            "learning_rate": 0.1,
+            "learning_rate": 0.08,
             "num_leaves": 63,
             "min_data_in_leaf": int(np.clip(known.sum() // 200, 10, 100)),
             "feature_fraction": 0.4,
-            "max_bin": 63,
-            "bin_construct_sample_cnt": 20000,
+            "bagging_fraction": min(_SAMPLE / known.sum(), 1.0),
+            "bagging_freq": 1,
+            "max_bin": 31,
+            "bin_construct_sample_cnt": 4000,
             "num_threads": 1,  # the engine runs fits side by side, and results must not depend on the cores
             "deterministic": True,
             "force_col_wise": True,
             "verbosity": -1,
         }
         data = lightgbm.Dataset(
-            _inputs(examples.design)[known], examples.outcome[known], weight=weight[known]
+            _inputs(examples.design, linear)[known], (examples.outcome - _HEAD_START * linear)[known]
         )
-        return partial(_predict, lightgbm.train(settings, data, self.trees))
+        return partial(_predict, regression, lightgbm.train(settings, data, self.trees))
 
 
-def _inputs(design: Design) -> Floats:
-    return design.splitting.mT
+def _inputs(design: Design, linear: Floats) -> Floats:
+    return np.concatenate([design.splitting, linear[:, None]], axis=1).mT
 
 
-def _predict(booster: Any, history: History) -> Floats:
+def _predict(regression: Regression, booster: Any, history: History) -> Floats:
     design = history.shared(next_design)
-    inputs = _inputs(design)
-    departure = booster.predict(inputs.reshape(-1, inputs.shape[-1]), num_threads=1)
-    return design.base + design.scale * departure.reshape(design.base.shape)
+    linear = regression.departure(design)
+    rest = booster.predict(np.concatenate(_inputs(design, linear)), num_threads=1)
+    return design.forecast(_HEAD_START * linear + rest.reshape(linear.shape))

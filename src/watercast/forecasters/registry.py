@@ -9,6 +9,7 @@ from watercast.forecasters.base import Model
 from watercast.forecasters.boosting import Boosting
 from watercast.forecasters.linear import Linear
 from watercast.forecasters.naive import SeasonalNaive
+from watercast.forecasters.network import Network
 from watercast.forecasters.profile import Profile
 
 
@@ -26,15 +27,16 @@ EXPERTS = {
     expert.name: expert
     for expert in (
         NAIVE,
-        Expert("profile", Profile(), 0.025),
-        Expert("ar", Autoregression(), 0.27),
-        Expert("linear", Linear(), 0.25),
-        Expert("boosting", Boosting(), 0.45),
+        Expert("profile", Profile(), 0.015),
+        Expert("ar", Autoregression(), 0.25),
+        Expert("linear", Linear(), 0.07),
+        Expert("boosting", Boosting(), 0.36),
+        Expert("network", Network(), 0.3),
     )
 }
 PRESETS = {
-    "fast": ("naive", "profile", "ar", "linear"),
-    "default": ("naive", "profile", "ar", "linear", "boosting"),
+    "fast": ("naive", "profile", "ar", "linear", "network"),
+    "default": ("naive", "profile", "ar", "linear", "boosting", "network"),
 }
 
 

@@ -1,0 +1,107 @@
+import shlex
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from synthetic import demand
+
+import watercast
+from watercast.cli import main
+
+NAME = "[bold]north :smile:"
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    demand(3).rename(columns={"a": NAME}).to_csv("flow.csv", index=False)
+    return tmp_path
+
+
+def run(line):
+    return main(shlex.split(line))
+
+
+@pytest.mark.parametrize(
+    ("verb", "files"),
+    [
+        ("forecast", ["forecast", "weights"]),
+        ("backtest", ["backtest", "scores"]),
+        ("clean", ["clean"]),
+    ],
+)
+def test_when_a_verb_runs_then_it_writes_the_tables_of_the_python_function(data, capsys, verb, files):
+    options = {"tz": "Europe/Rome"} | ({} if verb == "clean" else {"models": "profile"})
+    assert run(f"{verb} flow.csv --out out " + " ".join(f"--{k} {v}" for k, v in options.items())) == 0
+    assert NAME in capsys.readouterr().out
+
+    tables = getattr(watercast, verb)("flow.csv", **options).tables
+    assert list(tables) == files
+    for name, table in tables.items():
+        written = pd.read_csv(data / "out" / f"{name}.csv")
+        assert list(written.columns) == list(table.columns)
+        numbers = table.select_dtypes("number").columns
+        pd.testing.assert_frame_equal(written[numbers], table[numbers], rtol=1e-8, check_dtype=False)
+    assert pd.read_csv(data / "out" / f"{files[0]}.csv")["ds"][0].endswith("T00:00:00+01:00")
+
+
+def test_when_a_results_command_is_run_then_it_gives_the_same_files(data):
+    result = watercast.forecast(
+        "flow.csv", horizon=30, models=["naive", "ar"], only=NAME, past_only=True, out="one"
+    )
+    assert run(result.call.command.removeprefix("watercast ") + " --out two") == 0
+    assert (data / "one/forecast.csv").read_bytes() == (data / "two/forecast.csv").read_bytes()
+
+
+def test_when_options_are_in_a_toml_file_then_the_command_line_overrides_them(data):
+    (data / "site").mkdir()
+    demand(3, 1).rename(columns={"a": "heat"}).to_csv("site/weather.csv", index=False)
+    settings = (
+        'horizon = 5\nmodels = ["naive"]\nonly = "b"\ncovariates = ["weather.csv"]\nstart = 2023-01-16\n'
+    )
+    (data / "site/run.toml").write_text(settings)
+    assert run("forecast flow.csv --config site/run.toml --horizon 2 --out out") == 0
+    assert pd.read_csv("out/forecast.csv")["unique_id"].tolist() == ["b", "b"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("forecast absent.csv --out out", "absent.csv"),
+        ("forecast flow.csv --tz Rome --out out", "Europe/Rome"),
+        ("forecast flow.csv --horizon soon --out out", "--horizon"),
+        ("forecast flow.csv --config flow.csv --out out", "not TOML"),
+        ("forecast flow.csv --config absent.toml --out out", "absent.toml"),
+        ("forecast flow.csv --out flow.csv/out", "is a file"),
+        ("backtest flow.csv --start 2031-01-01 --out out", "outside the data"),
+    ],
+)
+def test_when_input_is_bad_then_the_status_is_2_with_a_message_and_no_output(data, capsys, line, message):
+    assert run(line) == 2
+    printed = capsys.readouterr()
+    assert message in printed.err
+    assert not printed.out
+    assert not (data / "out").exists()
+
+
+def test_when_the_output_would_replace_the_input_then_it_is_refused(data):
+    before = (data / "flow.csv").rename(data / "clean.csv").read_bytes()
+    assert run("clean clean.csv --out .") == 2
+    assert (data / "clean.csv").read_bytes() == before
+
+
+def test_when_models_are_listed_then_every_name_and_preset_shows(capsys):
+    assert run("models") == 0
+    printed = capsys.readouterr().out
+    assert all(word in printed for word in (*watercast.models()["model"], "fast", "default"))
+
+
+def test_when_help_is_asked_for_then_no_heavy_library_is_imported():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "watercast", "forecast", "--help"],
+        capture_output=True,
+        text=True,
+    )
+    assert "--known-ahead" in done.stdout
+    assert not {"numpy", "pandas", "rich"} & set(done.stderr.split())

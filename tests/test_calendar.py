@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+from synthetic import HOUR, showers
+
+from watercast import InputError
+from watercast.calendar import FIRST_OFF, LAST_OFF, WORKING, Calendar
+from watercast.days_off import DaysOff
+from watercast.grid import Grid, Span
+from watercast.options.pipeline import CalendarOptions
+from watercast.rain import rain_like
+
+
+def calendar(start, length=72, step=HOUR, tz="Europe/Rome", **options):
+    return Calendar.of(Grid(pd.Timestamp(start, tz=tz), step), length, DaysOff.of(CalendarOptions(**options)))
+
+
+def test_when_clocks_go_forward_then_the_skipped_hour_is_an_empty_slot():
+    slots = calendar("2023-03-26").to_slots(np.arange(5.0)[None])
+    np.testing.assert_array_equal(slots, [[0, 1, np.nan, 2, 3, 4]])
+
+
+def test_when_clocks_go_back_then_the_repeated_hour_is_one_slot_with_the_mean():
+    np.testing.assert_array_equal(calendar("2022-10-30").to_slots(np.arange(5.0)[None]), [[0, 1, 2.5, 4]])
+
+
+def test_when_an_origin_is_inside_the_repeated_hour_then_none_of_that_hour_is_history():
+    quarters = calendar("2022-10-30", step=Span(900, "second"))
+    assert [quarters.origin_slot(position) for position in range(7, 18)] == [
+        7,
+        8,
+        8,
+        8,
+        8,
+        8,
+        9,
+        10,
+        11,
+        12,
+        13,
+    ]
+
+
+def test_when_holidays_are_given_then_they_count_as_sundays():
+    days = calendar("2022-10-31", holidays="it", extra_holiday=("11-03", "2022-11-07", "2021-11-08"))
+    expected = [WORKING, LAST_OFF, WORKING, LAST_OFF, WORKING, FIRST_OFF, LAST_OFF, LAST_OFF, WORKING]
+    assert days.kind[:9].tolist() == expected
+
+
+def test_when_a_region_is_given_then_its_own_holidays_count():
+    corpus_christi = "2023-06-08"
+    assert [calendar(corpus_christi, holidays=code).holiday[0] for code in ("DE-BY", "DE-BE")] == [
+        True,
+        False,
+    ]
+
+
+def test_when_a_country_rests_on_friday_and_saturday_then_sunday_is_a_working_day():
+    assert calendar("2023-01-13", holidays="IL").kind[:3].tolist() == [FIRST_OFF, LAST_OFF, WORKING]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"holidays": "XX"}, "not a known country"),
+        ({"holidays": "US-ZZ"}, 'no region "ZZ"'),
+        ({"extra_holiday": ("31-12",)}, "month-day"),
+        ({"extra_holiday": ("03/11/2022",)}, "month-day"),
+    ],
+)
+def test_when_a_calendar_option_is_wrong_then_the_error_says_what_to_write(options, message):
+    with pytest.raises(InputError, match=message):
+        DaysOff.of(CalendarOptions(**options))
+
+
+@pytest.mark.parametrize(
+    "step", [HOUR, Span(1, "day"), Span(7, "day"), Span(1, "month"), Span(12, "month")], ids=str
+)
+def test_when_going_from_positions_to_times_and_back_then_they_are_the_same(step):
+    grid = Grid(pd.Timestamp("2001-01-01", tz="America/Sao_Paulo"), step)  # its clocks changed at midnight
+    for position in (
+        np.random.default_rng(0).integers(-50, 200 if step.unit == "month" else 8000, 40).tolist()
+    ):
+        assert grid.position(grid.time(position)) == position
+        assert grid.position(grid.time(position) + pd.Timedelta(seconds=1)) == position + 1
+
+
+def test_when_values_are_rain_in_any_unit_then_only_they_are_recognised():
+    hours, random = np.arange(3000), np.random.default_rng(0)
+    rain = [showers(3000), showers(3000) / 25.4, random.gamma(0.4, 8, 3000) * (random.random(3000) < 0.7)]
+    sunshine, heat = np.maximum(np.sin(hours * np.pi / 12), 0) * 800, random.normal(3, 5, 3000)
+    other = [sunshine, heat, np.where(hours == 500, 1e9, heat + 30), random.weibull(2, 3000)]
+    assert rain_like(np.array(rain + other))[:, -1].tolist() == [True] * 3 + [False] * 4
