@@ -17,6 +17,7 @@ from watercast.arrays import Floats, Ints, ratio
 
 CONFIDENCE = 0.95
 _FEWEST_COMPONENTS = 3
+_ROUNDING = 1e-6  # forecasts that agree to this share of their loss are the same forecast
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def compare(losses: Floats, benchmark: Floats, overlapping: int = 1) -> Comparis
     pair /= pair[1].mean()
     slow = dct(pair, norm="ortho")[:, 1 : freedom + 1] / math.sqrt(count * freedom)
     error = float(np.linalg.norm(slow[1] - slow[0]))
-    p_value = 2 * stdtr(freedom, -abs(skill) / error) if error > 0 else float(skill == 0)
+    p_value = 2 * stdtr(freedom, -abs(skill) / max(error, _ROUNDING))
     low, high = _fieller(1 - skill, slow @ slow.T * stdtrit(freedom, (1 + CONFIDENCE) / 2) ** 2)
     return Comparison(skill, count, needed, 1 - high, 1 - low, float(p_value))
 

@@ -62,7 +62,8 @@ class Table:
     @property
     def headings(self) -> dict[str, bool]:
         """Each heading that any row has, and whether its column holds numbers."""
-        return {heading: isinstance(cell, Cell) for row in self.rows for heading, cell in row.items()}
+        fullest_first = sorted(self.rows, key=len, reverse=True)
+        return {heading: isinstance(cell, Cell) for row in fullest_first for heading, cell in row.items()}
 
 
 @dataclass(frozen=True)

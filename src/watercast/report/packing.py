@@ -18,8 +18,10 @@ def pack(content: Any) -> str:
 
 
 def _array(values: Any) -> dict[str, Any]:
-    if values.dtype.kind == "M":  # the steps of a regular grid deflate to almost nothing
-        return {"secondsApart": np.diff(values.astype("M8[s]").astype(np.int64), prepend=0).tolist()}
+    if values.dtype.kind == "M":  # seconds from one time to the next, in runs: a regular grid is one run
+        steps = np.diff(values.astype("M8[s]").astype(np.int64), prepend=0)
+        starts = np.flatnonzero(np.diff(steps, prepend=np.nan))
+        return {"seconds": steps[starts].tolist(), "repeats": np.diff(starts, append=len(steps)).tolist()}
     known = values[np.isfinite(values)]
     size = np.abs(known).max(initial=0)
     # Seven digits are plenty, unless the changes are tiny beside the level, as on a totaliser.

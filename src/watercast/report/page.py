@@ -26,7 +26,7 @@ def render(report: Report) -> str:
     detailed = ranked[:MOST_DETAILED]
     flagged = sum(map(bool, report.concerns.values()))
     page = _templates().get_template("page.html")
-    return page.render(
+    text = page.render(
         report=report,
         several=len(ranked) > 1,
         answer=[block for topic in report.topics for block in topic.answer()] if len(ranked) > 1 else [],
@@ -43,6 +43,7 @@ def render(report: Report) -> str:
             for name in ("css", "js")
         },
     )
+    return text.encode(errors="replace").decode()  # a file's name may not be valid Unicode
 
 
 def framed(report: Report) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 from watercast.calendar import Calendar
 from watercast.days_off import DaysOff
 from watercast.grid import DAY, Grid, Span
+from watercast.panel import Panel
 from watercast.words import percent
 
 
@@ -35,13 +36,20 @@ def time_axis(grid: Grid) -> str:
     return "Time" if grid.zone is None else f"Local time ({grid.zone})"
 
 
-def naive_phrase(grid: Grid, days_off: DaysOff) -> str:
-    """What the naive forecast does on this grid."""
-    calendar = Calendar.of(grid, 1, days_off)
+def naive_phrase(panel: Panel, days_off: DaysOff) -> str:
+    """What the naive forecast does with this data."""
+    calendar = Calendar.of(panel.grid, 1, days_off)
+    if panel.length < calendar.season:
+        return "repeating the latest readings"
     if calendar.daily:
         return "repeating last week"
-    yearly = calendar.season > 1 or grid.step == Span(12, "month")
+    yearly = calendar.season > 1 or panel.grid.step == Span(12, "month")
     return "repeating last year" if yearly else "repeating the last value"
+
+
+def saved_heading(naive: str) -> str:
+    """The heading of skills against the naive forecast, from its `naive_phrase`."""
+    return f"Error saved against {naive.removeprefix('repeating ')}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -64,7 +72,15 @@ def than(skill: float, benchmark: str) -> str:
 
 
 def fine_percent(share: float) -> str:
-    """A share to a tenth of a per cent, never rounded down to none."""
+    """A share to a tenth of a per cent, never rounded to none or to all."""
     if math.isnan(share) or share in (0, 1):
         return percent(share)
-    return "<0.1%" if share < 0.0005 else f"{share:.1%}"
+    return "<0.1%" if share < 0.0005 else ">99.9%" if share >= 0.9995 else f"{share:.1%}"
+
+
+def length(steps: int, step: Span) -> str:
+    """So many steps, to follow "the": "week", "3 days" or "90 minutes"."""
+    span = Span(steps * step.count, step.unit)
+    if span.unit == "second" and span.count % DAY == 0:
+        span = Span(span.count // DAY, "day")
+    return str(span).removeprefix("1 ")

@@ -39,7 +39,8 @@ class Series:
     def axis(self, quantity: str = "") -> str:
         """An axis title with the unit; by default, for the series' own values."""
         quantity = quantity or ("Flow" if volume_per_second(self.unit) else "Value")
-        return f"{quantity} ({self.unit})" if self.unit else quantity
+        gap = "\n" if len(quantity + self.unit) > 28 else " "  # more would not fit beside a chart
+        return f"{quantity}{gap}({self.unit})" if self.unit else quantity
 
 
 def amount(value: float, unit: str) -> str:

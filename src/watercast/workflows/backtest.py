@@ -20,6 +20,7 @@ from watercast.options.reading import ReadOptions
 from watercast.options.settle import settle
 from watercast.panel import Panel
 from watercast.workflows.clean import clean_series
+from watercast.workflows.models import models
 from watercast.workflows.notes import left_out_table, walk_notes, when
 from watercast.workflows.origins import backtest_origins
 from watercast.workflows.result import Call, Folder, Result, check_folder
@@ -95,10 +96,10 @@ class Backtest(Result):
         panel, method = self.panel, self.method
         return [
             topics.Accuracy(panel, method, self.table, self.scores, self.summary),
-            topics.Misses(method, self.table),
+            topics.Misses(panel, method, self.table),
             topics.Quality(panel, clean_series(panel, method.days_off, panel.length)),
             topics.Combination(method, self.weights, self.past_weights),
-            topics.Models(panel, method, self.left_out),
+            topics.Models(panel, method, models(), self.left_out),
         ]
 
 

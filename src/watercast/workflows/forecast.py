@@ -17,6 +17,7 @@ from watercast.options.settle import settle
 from watercast.panel import Panel
 from watercast.units import volume_per_second
 from watercast.workflows.clean import clean_series
+from watercast.workflows.models import models
 from watercast.workflows.notes import left_out_table, listed, reach, walk_notes, when
 from watercast.workflows.origins import parse_origin
 from watercast.workflows.result import Call, Folder, Result, check_folder
@@ -107,7 +108,7 @@ class Forecast(Result):
             topics.Outlook(panel, method, quality, self.table, self.summary, self.track),
             quality,
             topics.Combination(method, self.weights, self.track),
-            topics.Models(panel, method, self.left_out),
+            topics.Models(panel, method, models(), self.left_out),
         ]
 
     def _seconds(self) -> Any:

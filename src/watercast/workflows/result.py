@@ -118,7 +118,8 @@ class Result:
         notes = self.notes
         for path in self.call.files:
             notes = tuple(note.replace(str(path), path.name) for note in notes)
-        closing = Assumptions(self.panel, notes, self.call.typed or self.call.command, __version__)
+        command = f"{self.call.typed or self.call.command} --out DIR"
+        closing = Assumptions(self.panel, notes, command, __version__)
         return Report(type(self).__name__, self.headline, self.panel, [*self._topics(), closing])
 
     def _repr_html_(self) -> str:

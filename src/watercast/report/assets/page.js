@@ -16,8 +16,10 @@ async function unpack(script) {
   const bytes = Uint8Array.from(atob(script.textContent), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   return JSON.parse(await new Response(stream).text(), (_, value) => {
-    let seconds = 0;
-    return value?.secondsApart?.map((step) => new Date(1000 * (seconds += step)).toISOString().slice(0, 19)) ?? value;
+    if (!value?.repeats) return value;
+    let time = 0;
+    const steps = value.seconds.flatMap((step, run) => Array(value.repeats[run]).fill(step));
+    return steps.map((step) => new Date(1000 * (time += step)).toISOString().slice(0, 19));
   });
 }
 

@@ -28,6 +28,7 @@ from watercast.report.figures.theme import (
     line,
 )
 from watercast.report.figures.thinning import outline
+from watercast.report.phrases import saved_heading
 from watercast.report.series import Columns, Series
 
 _LONGEST_NAME = 22  # characters that fit beside a chart on a phone
@@ -102,7 +103,7 @@ def agreement(series: Series, observed: Floats, predicted: Floats) -> Figure:
     )
 
 
-def skill(comparisons: Mapping[str, Comparison], benchmark: str) -> Figure:
+def skill(comparisons: Mapping[str, Comparison], naive: str) -> Figure:
     """Each series' skill with its confidence interval, from the top down."""
     value, low, high = np.array([(c.skill, c.low, c.high) for c in comparisons.values()]).T
     sure = np.array([c.significant for c in comparisons.values()])
@@ -119,7 +120,7 @@ def skill(comparisons: Mapping[str, Comparison], benchmark: str) -> Figure:
             traces.append(marks | {"error_x": bars, "hovertemplate": "%{x:.0%}"})
     half = _LONGEST_NAME // 2
     names = [label(n if len(n) <= _LONGEST_NAME else f"{n[:half]}…{n[-half:]}") for n in comparisons]
-    x_axis = axis(f"Error saved against {benchmark}", tickformat=".0%", rangemode="tozero", showgrid=True)
+    x_axis = axis(saved_heading(naive), tickformat=".0%", rangemode="tozero", showgrid=True)
     x_axis |= {"zeroline": True, "zerolinecolor": INK, "zerolinewidth": 1}
     y_axis = {"tickvals": rows.tolist(), "ticktext": names, "range": [len(rows) - 0.5, -0.5]}
     return figure(traces, x_axis, y_axis, hovermode="closest", height=110 + 26 * len(rows))

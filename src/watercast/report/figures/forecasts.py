@@ -1,5 +1,7 @@
 """Forecasts with their bands, beside what was read."""
 
+from typing import Any
+
 import numpy as np
 
 from watercast.arrays import Floats
@@ -7,23 +9,21 @@ from watercast.combine.intervals import LEVELS
 from watercast.grid import Grid
 from watercast.report.blocks import Figure
 from watercast.report.figures.readings import Readings
-from watercast.report.figures.theme import BLUE, GREY, INK, Trace, axis, dates, figure, line
-from watercast.report.series import Columns, Series
+from watercast.report.figures.theme import BLUE, GREY, INK, Trace, axis, dates, figure, line, scattered
+from watercast.report.figures.thinning import outline
+from watercast.report.series import Columns, Series, Times
 
-_SHADES = ("rgba(0,114,178,0.24)", "rgba(0,114,178,0.13)")  # of BLUE, for each of LEVELS
+_SHADES = ("rgba(0,114,178,0.28)", "rgba(0,114,178,0.16)")  # of BLUE, for each of LEVELS
 
 
 def outlook(series: Series, recent: Readings, rows: Columns, later: Floats, grid: Grid) -> Figure:
     """The forecast after the recent history. `later` holds any readings within the horizon."""
     traces = recent.traces(series.points, 1.3)
-    traces += _forecast(rows, later, "Read afterwards")
-    start = str(rows["ds"][0])
-    origin = {"type": "line", "x0": start, "x1": start, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    shapes = [origin | {"line": {"color": GREY, "width": 1, "dash": "dot"}}]
-    return figure(traces, dates(grid), axis(series.axis()), height=380, shapes=shapes)
+    traces += _forecast(rows, later, "Read afterwards", series.points)
+    return figure(traces, dates(grid), axis(series.axis()), height=380, shapes=_marks(rows["ds"][:1]))
 
 
-def replay(series: Series, rows: Columns, grid: Grid) -> Figure:
+def replay(series: Series, rows: Columns, origins: Times, grid: Grid) -> Figure:
     """Past forecasts end to end over the readings. `rows` are in order of time, one for each."""
     # A row of NaN breaks the lines over the times that no forecast covers.
     gaps = np.flatnonzero(np.diff(rows["ds"]) > np.timedelta64(int(1.5 * grid.step.seconds) + 3600, "s")) + 1
@@ -31,11 +31,21 @@ def replay(series: Series, rows: Columns, grid: Grid) -> Figure:
         name: np.insert(column, gaps, column[gaps - 1] if column.dtype.kind == "M" else np.nan)
         for name, column in rows.items()
     }
-    traces = _forecast(broken, broken["y"], "Readings")
-    return figure(traces, dates(grid), axis(series.axis()), height=340)
+    traces = _forecast(broken, broken["y"], "Readings", series.points)
+    return figure(traces, dates(grid), axis(series.axis()), height=340, shapes=_marks(origins))
 
 
-def _forecast(rows: Columns, read: Floats, read_name: str) -> list[Trace]:
+def _marks(origins: Times) -> list[dict[str, Any]]:
+    """A dotted line at each origin, unless they would crowd the chart."""
+    upright = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    style = {"color": GREY, "width": 1, "dash": "dot"}
+    marks = [upright | {"x0": str(time), "x1": str(time), "line": style} for time in origins]
+    return marks if len(marks) <= 12 else []
+
+
+def _forecast(rows: Columns, read: Floats, read_name: str, most: int) -> list[Trace]:
+    kept = np.union1d(outline(rows["forecast"], most), outline(read, most))
+    rows, read = {name: column[kept] for name, column in rows.items()}, read[kept]
     times, dense = rows["ds"], len(read) > 400
     traces = []
     for level, shade in reversed(list(zip(LEVELS, _SHADES, strict=True))):
@@ -53,8 +63,14 @@ def _band(name: str, edges: Columns, shade: str) -> list[Trace]:
     x, low, high = edges["x"], edges["low"], edges["high"]
     hover = line(name, x, high, shade, 0) | {"mode": "lines", "showlegend": False, "legendgroup": name}
     hover |= {"customdata": low, "hovertemplate": "%{customdata:,.4~r} to %{y:,.4~r}"}
-    if len(x) == 1:  # an area needs two times
-        bar = {"array": np.zeros(1), "arrayminus": high - low, "color": shade, "thickness": 14, "width": 0}
+    if scattered(low):  # an area needs two times
+        bar = {
+            "array": np.zeros(len(x)),
+            "arrayminus": high - low,
+            "color": shade,
+            "thickness": 14 if len(x) < 30 else 4,
+            "width": 0,
+        }
         return [hover | {"error_y": bar, "showlegend": True, "line": {"color": shade, "width": 8}}]
     # Plotly fills straight across a gap between two lines, but closes each piece of one outline by itself.
     known = np.flatnonzero(np.isfinite(low))

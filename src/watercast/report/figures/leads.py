@@ -9,6 +9,7 @@ import numpy as np
 from watercast.arrays import Floats, Ints, ratio
 from watercast.grid import DAY, Span
 from watercast.report.figures.theme import axis
+from watercast.report.phrases import length
 
 _UNITS = {"years": Span(12, "month").seconds, "months": Span(1, "month").seconds, "days": DAY, "hours": 3600}
 
@@ -42,8 +43,11 @@ class Leads:
     @property
     def caveat(self) -> str:
         """That the leads are grouped, if they are."""
-        span = Span(self.width * self.step.count, self.step.unit)
-        return f"Each point is the mean over the {span} up to it." if self.width > 1 else ""
+        return (
+            f"Each point is the mean over the {length(self.width, self.step)} up to it."
+            if self.width > 1
+            else ""
+        )
 
     def mean(self, values: Floats) -> Floats:
         """The mean of each group's known values."""

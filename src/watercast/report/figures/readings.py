@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from watercast.arrays import Bools, Floats, Ints, shift
+from watercast.arrays import Bools, Floats, Ints, moving_sum, shift
 from watercast.cleaning import Flag
 from watercast.grid import Grid
 from watercast.report.blocks import Figure
@@ -64,28 +64,19 @@ class Readings:
     def caveats(self, most: int) -> str:
         """What a chart of at most `most` points leaves out or moves."""
         said = [thinned(len(self.times), most)]
-        if any((self.flags == flag).sum() > most for flag in FAULTS):
-            said.append("So are the flagged readings, which are too many to draw.")
+        if (~self.good).sum() > most:
+            said.append("So are the filled and flagged values, where they are too many to draw.")
         if (self.pinned != self.raw)[self.rejected].any():
             said.append("Flagged readings far off the scale are drawn at its edge; hover for their values.")
         return " ".join(said)
 
     def traces(self, most: int, width: float) -> list[Trace]:
         """The readings that were kept, the values filled in, and a mark on each rejected reading."""
-
-        def outlined(name: str, values: Floats, colour: str, breaks: Bools) -> Trace:
-            kept = np.union1d(outline(values, most), np.flatnonzero(breaks))
-            return line(name, self.times[kept], values[kept], colour, width)
-
-        traces = [outlined("Readings", np.where(self.good, self.raw, np.nan), SLATE, np.zeros(0, bool))]
+        read = np.where(self.good, self.raw, np.nan)
+        kept = outline(read, most)
+        traces = [line("Readings", self.times[kept], read[kept], SLATE, width)]
         if np.isfinite(self.cleaned[~self.good]).any():
-            # A filled run takes in the good value on each side, so that it joins the line.
-            near = ~(self.good & shift(self.good, 1, True) & shift(self.good, -1, True))
-            ends = ~near & shift(near, 1, False)
-            filled = np.where(near, self.cleaned, np.nan)
-            traces.append(
-                outlined("Filled in", filled, ORANGE, ends & (ends.sum() <= most)) | {"mode": "lines"}
-            )
+            traces.append(self._filled(most, width))
         for flag, (name, colour, symbol) in FAULTS.items():
             found = np.flatnonzero(self.rejected & (self.flags == flag))
             if len(found := found[outline(self.raw[found], most)]):
@@ -94,6 +85,17 @@ class Readings:
                     marks | {"customdata": self.raw[found], "hovertemplate": f"%{{customdata:{VALUE}}}"}
                 )
         return traces
+
+    def _filled(self, most: int, width: float) -> Trace:
+        filled = ~self.good & np.isfinite(self.cleaned)
+        if filled.sum() > most:
+            kept = np.flatnonzero(filled)[outline(self.cleaned[filled], most)]
+            return dots("Filled in", self.times[kept], self.cleaned[kept], color=ORANGE, size=3)
+        # A run takes in the value on each side, so that it joins the readings, and ends with a NaN.
+        near = moving_sum(filled, 1, 1) > 0
+        kept = np.flatnonzero(near | shift(near, 1, False))
+        values = np.where(near, self.cleaned, np.nan)[kept]
+        return line("Filled in", self.times[kept], values, ORANGE, max(width, 1)) | {"mode": "lines"}
 
 
 def quality(series: Series, readings: Readings, grid: Grid) -> Figure:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from watercast.arrays import Floats
 from watercast.grid import Grid
 from watercast.report.blocks import Figure
 from watercast.report.phrases import time_axis, time_format
@@ -62,8 +65,8 @@ def label(text: str) -> str:
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
-    """An axis with a title."""
-    return {"title": {"text": label(title)}, **settings}
+    """An axis with a title, which may have several lines."""
+    return {"title": {"text": label(title).replace("\n", "<br>")}, **settings}
 
 
 def dates(grid: Grid, title: str = "") -> dict[str, Any]:
@@ -72,16 +75,22 @@ def dates(grid: Grid, title: str = "") -> dict[str, Any]:
 
 
 def line(name: str, x: Any, y: Any, colour: str, width: float = 1.5, dash: str = "solid") -> Trace:
-    """A line, broken at NaN. A short one also gets dots, without which a lone value would not show."""
+    """A line, broken at NaN. A short or scattered one also gets dots, as a lone value has no line."""
     return {
         "type": "scatter",
         "name": label(name),
         "x": x,
         "y": y,
-        "mode": "lines+markers" if len(y) <= 31 else "lines",
+        "mode": "lines+markers" if len(y) <= 31 or scattered(y) else "lines",
         "line": {"color": colour, "width": width, "dash": dash},
         "marker": {"size": 2.5 * width + 1},
     }
+
+
+def scattered(values: Floats) -> bool:
+    """Whether most of the known values lack a known neighbour."""
+    known = np.isfinite(values)
+    return bool(known.sum() > 2 * (known[1:] & known[:-1]).sum())
 
 
 def dots(name: str, x: Any, y: Any, **marker: Any) -> Trace:

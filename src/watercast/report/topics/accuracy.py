@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from watercast.arrays import median, ratio
 from watercast.combine.intervals import LEVELS
 from watercast.evaluation.method import Method
 from watercast.evaluation.significance import CONFIDENCE, Comparison
 from watercast.panel import Panel
 from watercast.report.blocks import Block, Cell, Chart, Fact, Facts, Section, Table, Text
 from watercast.report.figures import errors
-from watercast.report.phrases import counted, naive_phrase, saving, than
+from watercast.report.phrases import counted, naive_phrase, saved_heading, saving, than
 from watercast.report.series import Rows, Series, amount
 from watercast.report.topic import Concern, Severity, Topic
 from watercast.report.topics.skill import Losses, conclusion, interval, tests_table, verdict
@@ -34,7 +35,7 @@ class Accuracy(Topic):
         self, panel: Panel, method: Method, table: pd.DataFrame, scores: pd.DataFrame, summary: pd.DataFrame
     ) -> None:
         self.panel, self.span, self.summary = panel, method.horizon.span, summary
-        self.naive = naive_phrase(panel.grid, method.days_off)
+        self.naive = naive_phrase(panel, method.days_off)
         self.models = [expert.name for expert in method.experts]
         self.losses = Losses(table, panel.ids, self.models)
         self.scores = Rows(scores)
@@ -48,15 +49,12 @@ class Accuracy(Topic):
             yield Text("No forecast has a reading to be scored against.", "lead")
             return
         means = self.scored.mean(numeric_only=True)
-        relative = np.nansum(
-            self.scored["mae"].to_numpy() / self.losses.level[[s.row for s in self.skills]].clip(1e-300)
-        )
-        error = (
-            amount(means["mae"], self.panel.units[0])
-            if self.same_unit
-            else percent(relative / len(self.skills))
-        )
-        scope = "on average over the series" if self.same_unit else "of their series' level, on average"
+        if self.same_unit:
+            error, scope = amount(means["mae"], self.panel.units[0]), "on average over the series"
+        else:
+            levels = self.losses.level[[series.row for series in self.skills]]
+            error = percent(float(median(ratio(self.scored["mae"].to_numpy(), levels))))
+            scope = "of its level for the median series"
         yield from self._in_words(error, scope, self.losses.pooled("naive", self.same_unit), means)
 
     def cells(self, series: Series) -> dict[str, str | Cell]:
@@ -65,7 +63,7 @@ class Accuracy(Topic):
         row, skill = self.own.only(series), self.skills[series]
         return {
             "MAE": Cell.of(row["mae"], series.amount),
-            "Error saved": Cell.of(skill.skill, percent),
+            saved_heading(self.naive): Cell.of(skill.skill, percent),
             "Verdict": verdict(skill),
             **{f"In {level}% interval": Cell.of(row[f"coverage_{level}"], percent) for level in LEVELS},
         }

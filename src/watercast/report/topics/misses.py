@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from watercast.evaluation.method import Method
+from watercast.grid import DAY
+from watercast.panel import Panel
 from watercast.report.blocks import Chart, Section
 from watercast.report.figures import errors
 from watercast.report.figures.forecasts import replay
@@ -16,15 +18,16 @@ from watercast.report.phrases import naive_phrase
 from watercast.report.series import Columns, Rows, Series
 from watercast.report.topic import Topic
 
+_MOST_LEADS = 36
 _LEGIBLE = 672  # times across one chart: four weeks of hours
 
 
 class Misses(Topic):
     """`table` is backtest.csv."""
 
-    def __init__(self, method: Method, table: pd.DataFrame) -> None:
-        self.grid = method.horizon.grid
-        self.naive = naive_phrase(self.grid, method.days_off)
+    def __init__(self, panel: Panel, method: Method, table: pd.DataFrame) -> None:
+        self.grid = panel.grid
+        self.naive = naive_phrase(panel, method.days_off)
         self.colours = model_colours([expert.name for expert in method.experts])
         lead = table.groupby(["unique_id", "cutoff"], sort=False).cumcount() + 1
         lead = lead.clip(upper=method.horizon.slots)  # or the extra hour of one autumn week would stand alone
@@ -40,7 +43,9 @@ class Misses(Topic):
     def _charts(self, series: Series, rows: Columns) -> Iterator[Chart]:
         yield self._replay(series, rows)
 
-        leads = Leads(rows["lead"], self.grid.step, 28)  # a week in steps of six hours
+        # Over several days, finer groups would show the time of day and not the lead.
+        days = int(rows["lead"].max()) * self.grid.step.seconds // DAY
+        leads = Leads(rows["lead"], self.grid.step, days if 4 <= days <= _MOST_LEADS else _MOST_LEADS)
         figure = errors.by_lead(series, leads, rows, self.colours)
         yield Chart(
             "error-by-lead", "Error by lead time", figure, f"naive is {self.naive}. {leads.caveat}", half=True
@@ -76,7 +81,9 @@ class Misses(Topic):
             caption += (
                 f" These are the last {len(last):,} of {len(each_time):,} times; backtest.csv has them all."
             )
-        return Chart("backtest", "Past forecasts and the readings", replay(series, drawn, self.grid), caption)
+        caption += f" {thinned(len(last), series.points)}"
+        figure = replay(series, drawn, drawn["ds"][rows["lead"][last] == 1], self.grid)
+        return Chart("backtest", "Past forecasts and the readings", figure, caption)
 
     def _by_origin(self, series: Series, rows: Columns) -> Chart:
         _, starts, origin = np.unique(rows["cutoff"], return_index=True, return_inverse=True)

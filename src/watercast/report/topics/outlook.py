@@ -14,7 +14,7 @@ from watercast.panel import Panel
 from watercast.report.blocks import Block, Cell, Chart, Fact, Facts, Section, Text
 from watercast.report.figures.errors import by_origin
 from watercast.report.figures.forecasts import outlook
-from watercast.report.phrases import at, counted, moment, naive_phrase, saving, than
+from watercast.report.phrases import at, counted, length, moment, naive_phrase, saved_heading, saving, than
 from watercast.report.series import Rows, Series, amount
 from watercast.report.topic import Concern, Severity, Topic
 from watercast.report.topics.quality import Quality
@@ -76,7 +76,7 @@ class Outlook(Topic):
             "Peak": Cell.of(row["peak"], series.amount),
             "Peak time": Cell(moment(row["peak_time"], self.panel.grid.step), row["peak_time"].astype(float)),
             "Usual error": Cell.of(row["mae"], series.amount),
-            "Error saved": Cell.of(row["skill"], percent),
+            saved_heading(self._naive): Cell.of(row["skill"], percent),
         }
 
     def concerns(self, series: Series) -> Iterator[Concern]:
@@ -86,6 +86,8 @@ class Outlook(Topic):
         row = self._figures.only(series)
         if row["skill"] < _WORSE:
             yield Concern(Severity.DOUBT, than(row["skill"], self._naive))
+        elif row["naive_mae"] == 0 and row["mae"] > 0:
+            yield Concern(Severity.DOUBT, f"{self._naive} had no error")
         if row["share"] > _LARGE_ERROR:
             yield Concern(Severity.DOUBT, f"usually off by {percent(row['share'])}")
         if np.isnan(self._rows[series]["forecast-lo-80"]).all():
@@ -94,7 +96,8 @@ class Outlook(Topic):
     def sections(self, series: Series) -> Iterator[Section]:
         if series not in self._rows:
             yield Section(
-                "Forecast", [Text("This series has no forecast. The notes at the end say why.", "lead")]
+                "Forecast",
+                [Text("This series has no forecast. The reason is under Left out, below.", "lead")],
             )
             return
         rows, track, grid = self._rows[series], self._track[series], self.panel.grid
@@ -107,6 +110,7 @@ class Outlook(Topic):
             else "There are no intervals: the history is too short to measure past errors."
         )
         caption += f" {recent.caveats(series.points)}"
+        caption += " The forecast is thinned in the same way." * (steps > series.points)
         blocks = [
             *self._in_words(series, self._figures.only(series), int(known.sum())),
             Chart(
@@ -135,8 +139,10 @@ class Outlook(Topic):
                 f"a mean of {level}",
                 [Fact("Expected mean", level, f"over {self.method.horizon.span}")],
             )
-        facts.append(Fact("Peak", peak, moment(row["peak_time"], step)))
-        text = f"Over {self._period}, expect {expected}, with a peak of {peak} {at(row['peak_time'], step)}. "
+        if self.method.horizon.slots > 1:
+            expected += f", with a peak of {peak} {at(row['peak_time'], step)}"
+            facts.append(Fact("Peak", peak, moment(row["peak_time"], step)))
+        text = f"Over {self._period}, expect {expected}. "
         if origins:
             error, past = series.amount(row["mae"]), counted(origins, "past forecast")
             text += f"Such forecasts have been off by {error} on average"
@@ -157,6 +163,8 @@ class Outlook(Topic):
     def _summary(self) -> pd.DataFrame:
         """With `skill`, and the error as a `share` of the level where that means something."""
         summary = self.summary
+        # Rounding leaves a trace of error on a constant series.
+        summary = summary.assign(mae=summary["mae"].mask(summary["mae"] < 1e-9 * summary["mean"].abs(), 0))
         lowest = self.table.groupby("unique_id", sort=False)["forecast"].min().to_numpy()
         from_zero = (lowest >= 0) & ~summary["unit"].str.contains("°|^[CF]$")
         return summary.assign(
@@ -170,12 +178,12 @@ class Outlook(Topic):
 
     @cached_property
     def _period(self) -> str:
-        span = str(self.method.horizon.span).removeprefix("1 ")
+        span = length(1, self.method.horizon.span)
         return f"the {span} from {moment(self.table['ds'].iloc[0], self.panel.grid.step)}"
 
     @cached_property
     def _naive(self) -> str:
-        return naive_phrase(self.panel.grid, self.method.days_off)
+        return naive_phrase(self.panel, self.method.days_off)
 
     @cached_property
     def _rows(self) -> Rows:

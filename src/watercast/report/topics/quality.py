@@ -11,7 +11,7 @@ from watercast.grid import DAY, Span
 from watercast.panel import Panel
 from watercast.report.blocks import Block, Cell, Chart, Fact, Facts, Section, Table, Text
 from watercast.report.figures.readings import FAULTS, Readings, quality
-from watercast.report.phrases import counted, fine_percent, moment
+from watercast.report.phrases import counted, fine_percent, length, moment
 from watercast.report.series import Series, wall_clock
 from watercast.report.topic import Concern, Severity, Topic
 from watercast.words import percent
@@ -51,10 +51,10 @@ class Quality(Topic):
         if np.isnan(readings.raw).all():
             yield Concern(Severity.FAILURE, "no readings")
         elif (share := poor[-steps:].mean()) > _POOR_LATELY:
-            lately = Span(min(steps, len(poor)) * step.count, step.unit)
+            lately = length(min(steps, len(poor)), step)
             yield Concern(
                 Severity.DOUBT,
-                f"{percent(share)} missing or faulty in the last {lately}".replace("last 1 ", "last "),
+                f"{percent(share)} missing or faulty in the last {lately}",
             )
         elif (share := poor.mean()) > _POOR:
             yield Concern(Severity.NOTICE, f"{percent(share)} missing or faulty")
@@ -78,15 +78,13 @@ class Quality(Topic):
         gaps, longest, end = int((run == 1).sum()), int(run.max()), int(run.argmax())
         yield Fact("Missing", f"{missing.sum():,}", f"in {counted(gaps, 'gap')}" if gaps else "no gaps")
         if gaps:
-            length = Span(longest * step.count, step.unit)
-            words = (
-                f"{length.seconds / DAY:.1f} days" if step.seconds < DAY < length.seconds / 3 else str(length)
-            )
+            span = Span(longest * step.count, step.unit)
+            words = f"{span.seconds / DAY:.1f} days" if step.seconds < DAY < span.seconds / 3 else str(span)
             yield Fact("Longest gap", words, f"from {moment(readings.times[end - longest + 1], step)}")
         counts = {
             name: (readings.flags[readings.rejected] == flag).sum() for flag, (name, *_) in FAULTS.items()
         }
-        kinds = ", ".join(f"{name.lower()} {count:,}" for name, count in counts.items() if count)
+        kinds = ", ".join(f"{name.lower()}: {count:,}" for name, count in counts.items() if count)
         yield Fact("Replaced", f"{readings.rejected.sum():,}", kinds or "no faults found")
 
 
@@ -101,10 +99,13 @@ class CleaningSummary(Topic):
         total = sum(len(readings.raw) for readings in each)
         missing = sum(int(np.isnan(readings.raw).sum()) for readings in each)
         replaced = sum(int(readings.rejected.sum()) for readings in each)
+        earlier = int(self.quality.first.sum())
         kept = fine_percent(1 - (missing + replaced) / total)
         yield Text(
             f"Since each series' first reading, {kept} of the values were kept as read. "
-            f"Cleaning found {missing:,} missing, and replaced {counted(replaced, 'reading')}.",
+            f"Cleaning found {missing:,} missing, and replaced {counted(replaced, 'reading')}."
+            + f" The {earlier:,} values before those first readings are flagged as missing too."
+            * (earlier > 0),
             "lead",
         )
         yield Facts(

@@ -59,6 +59,8 @@ class Losses:
 
 def verdict(comparison: Comparison) -> str:
     """What may be concluded, in a few words."""
+    if np.isnan(comparison.skill):
+        return "n/a"
     if comparison.origins < comparison.needed:
         return "too few origins"
     if not comparison.significant:
@@ -74,20 +76,25 @@ def interval(comparison: Comparison) -> str:
 
 
 def conclusion(comparison: Comparison, benchmark: str) -> str:
-    """The comparison in two sentences."""
+    """The comparison in a sentence."""
     if np.isnan(comparison.skill):
         return f"No comparison is possible, because {benchmark} has no error to improve on."
     text = f"That is {than(comparison.skill, benchmark)}"
     if comparison.origins < comparison.needed:
         origins = counted(comparison.origins, "origin")
         return f"{text}, but no conclusion can be drawn from {origins}: the test needs {comparison.needed:,}."
-    chance = "is too large to be put down to chance" if comparison.significant else "could be chance"
-    return f"{text}, a difference that {chance}."
+    if comparison.significant:
+        return f"{text}, a difference too large to be put down to chance."
+    return f"{text}, and the test cannot tell the two apart."
 
 
 def tests_table(comparisons: dict[str, Comparison], naive: str, remark: str = "") -> Table:
     """The tests against the naive forecast and the best of the other models."""
-    others = {m: c for m, c in comparisons.items() if m != "naive" and np.isfinite(c.skill)}
+    # A model that ran at only a few of the origins cannot be called the best.
+    enough = comparisons["naive"].origins / 2
+    others = {
+        m: c for m, c in comparisons.items() if m != "naive" and c.origins > enough and np.isfinite(c.skill)
+    }
     chosen = {f"naive, {naive}": comparisons["naive"]}
     if others:
         best = min(others, key=lambda model: others[model].skill)

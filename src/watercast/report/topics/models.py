@@ -1,0 +1,44 @@
+"""The models: what they are, what they took as known, and where they were left out."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from watercast.evaluation.method import Method
+from watercast.panel import Panel
+from watercast.report.blocks import Block, Bullets, Section, Text
+from watercast.report.phrases import counted
+from watercast.report.series import Rows, Series
+from watercast.report.topic import Topic
+
+
+class Models(Topic):
+    """`catalogue` is the table of `watercast.models()`, and `left_out` is a result's."""
+
+    def __init__(self, panel: Panel, method: Method, catalogue: pd.DataFrame, left_out: pd.DataFrame) -> None:
+        about = catalogue.set_index("model")["description"]
+        self.pool = [f"{expert.name}: {about[expert.name]}" for expert in method.pool]
+        self.known_ahead = any(covariate.known_ahead for covariate in panel.covariates)
+        self.left_out, self.affected = Rows(left_out), left_out["unique_id"].nunique()
+
+    def answer(self) -> Iterator[Block]:
+        if self.known_ahead:
+            yield Text(
+                "These errors rest on the recorded values of covariates taken as known ahead. They are "
+                "optimistic if a forecast, such as of the weather, has to stand in for those."
+            )
+
+    def sections(self, series: Series) -> Iterator[Section]:
+        rows = self.left_out[series]
+        reasons = []
+        for model, count, reason in zip(rows["model"], rows["origins"], rows["reason"], strict=True):
+            what = "No forecast" if model == "forecast" else model
+            reasons.append(f"{what}, at {counted(count, 'origin')}: {reason}.")
+        if reasons:
+            yield Section("Left out", [Bullets(reasons)])
+
+    def closing(self) -> Iterator[Section]:
+        ran = "Every model ran on every series."
+        if self.affected:
+            ran = f"Models were left out of {self.affected:,} series, for the reasons below and under each."
+        yield Section("The models", [Text(ran), Bullets(self.pool)])
