@@ -61,6 +61,16 @@ def test_when_covariates_change_from_an_origin_on_then_nothing_before_it_changes
     assert before == after and before[-1] is not None
 
 
+def test_when_a_tag_beside_the_target_has_another_step_then_it_is_aligned_too(files):
+    tags = pd.concat([HOURS, frame("30min", **{"Rain (mm)": [1, 2, 0, 0, 0, 4]})], axis=1)
+    assert files.read(tags, target="flow").covariates == {"Rain (mm)": [[3, 0, 4]]}
+
+
+def test_when_days_start_at_nine_then_a_calendar_day_joins_the_one_it_ends_in(files):
+    data = frame("D", "2024-01-01 09:00", flow=[1, 1])
+    assert files.read(data, covariates=frame("D", temp=[5, 6])).covariates == {"temp": [[5, 6]]}
+
+
 def test_when_zones_differ_then_covariates_are_joined_on_the_instant(files):
     weather = frame("h", pd.Timestamp("2023-12-31 23:00", tz="UTC"), temp=[7, 8, 9])
     assert files.read(HOURS, covariates=weather, tz="Europe/Rome").covariates == {"temp": [[7, 8, 9]]}

@@ -105,6 +105,27 @@ def test_when_years_are_columns_under_a_title_then_each_row_is_a_series(files):
     assert files.read(text, id="country code").panel.ids == ("ALA", "BOR", "NOW")
 
 
+def test_when_years_are_columns_then_labels_may_come_last_and_totals_are_skipped(files):
+    text = "2020,2021,Sum,Region\n1,2,3,A\n3,4,7,B\n4,6,10,Total\n"
+    assert files.read(text).series == {"A": [1, 2], "B": [3, 4]}
+    assert files.read(text, only="Total").values == [4, 6]
+
+
+def test_when_months_or_hours_run_across_then_they_continue_each_row(files):
+    months = "Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec,Total\n"
+    result = files.read(
+        months + "".join(f"{2020 + i},{','.join(map(str, range(12 * i, 12 * i + 13)))}\n" for i in (0, 1))
+    )
+    assert (result.step, result.values) == ("1 month", [*range(24)])
+    result = files.read("Meter,Date,00:00,06:00,12:00,18:00\nA,2024-01-01,1,2,3,4\nB,2024-01-01,5,6,7,8\n")
+    assert (result.step, result.series) == ("6 hours", {"A": [1, 2, 3, 4], "B": [5, 6, 7, 8]})
+
+
+def test_when_a_constant_column_is_named_like_a_place_then_it_is_still_a_series(files):
+    text = "Date,Plant,Site ID,Open\n2024-01-01,0,17,TRUE\n2024-01-02,0,17,FALSE\n"
+    assert files.read(text).series == {"Plant": [0, 0], "Open": [1, 0]}
+
+
 def test_when_years_run_backwards_with_flags_then_they_are_sorted(files):
     text = "freq,unit,geo\\TIME_PERIOD\t2021 \t2020 \nA,M3,AT\t1.5 e\t: \nA,M3,BE\t: c\t4 bp\n"
     assert files.read(text).series == {"A,M3,AT": [None, 1.5], "A,M3,BE": [4, None]}
@@ -152,6 +173,7 @@ def test_when_months_are_rows_and_years_columns_then_it_is_one_monthly_series(fi
 
 def test_when_a_long_table_has_values_like_years_then_it_is_not_taken_for_a_wide_one(files):
     assert files.read("Year,Use\n2019,2020\n2020,2021\n2021,2022\n").values == [2020, 2021, 2022]
+    assert files.read(",Year,Site,Use\n,1995,A,2057.10\n,1996,A,5\n,1997,A,6\n").values == [2057.1, 5, 6]
 
 
 @pytest.mark.parametrize(

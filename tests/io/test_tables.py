@@ -13,7 +13,7 @@ def column(*cells, separator=";"):
 @pytest.mark.parametrize(
     "text",
     [
-        *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " , ", " ", "    ")),
+        *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " , ", " \t ", " ", "    ")),
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", " ").replace(".", ","),
         CLEAN.replace("\n", "\r"),

@@ -54,6 +54,9 @@ def table(*stamps, header="Time"):
         (("2024-01-31", "2024-02-29", "2024-03-31"), "2024-01-01", "1 month"),
         (("2024-01-15", "2024-02-14", "2024-03-17"), "2024-01-01", "1 month"),
         (("2023-Q4", "2024-Q1"), "2023-10-01", "3 months"),
+        (("2001/02", "2002/03"), "2001-01-01", "1 year"),
+        (("2019-20", "2020-21"), "2019-01-01", "1 year"),
+        (("03.04.24", "04.04.24"), "2024-04-03", "1 day"),
         (("1999", "2000"), "1999-01-01", "1 year"),
         (("1999-12-31", "2000-12-31"), "1999-01-01", "1 year"),
         (("01/01/1999", "01/01/2000"), "1999-01-01", "1 year"),
@@ -136,6 +139,11 @@ def test_when_rows_are_unsorted_repeated_or_absent_then_the_grid_is_regular(file
     result = files.read(table("2024-01-05", "2024-01-01", "2024-01-02", "2024-01-01"))
     assert result.values == [3, 3, None, None, 1]
     assert "1 row averaged with an earlier row for the same time (row 5)" in result.notes
+
+
+def test_when_most_rows_are_absent_then_the_step_is_what_their_gaps_share(files):
+    result = files.read(table(*(f"2024-01-01 0{hour}:00" for hour in (0, 2, 5))))
+    assert (result.step, result.values) == ("1 hour", [1, None, 2, None, None, 3])
 
 
 def test_when_one_stamp_is_well_off_the_grid_then_resampling_is_offered(files):

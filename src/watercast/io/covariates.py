@@ -2,79 +2,27 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 
-from watercast.arrays import Floats, Ints
 from watercast.errors import InputError
 from watercast.grid import Grid
 from watercast.io import limits, vocabulary
 from watercast.io.grids.aligning import Intervals
-from watercast.io.grids.binning import is_rain
 from watercast.io.log import Log, quoted
-from watercast.io.names import find, folded, matches
+from watercast.io.names import folded, matches
 from watercast.io.records import Records, merge
-from watercast.io.selection import Series
+from watercast.io.roles import Roles
+from watercast.io.selection import Series, lanes_for
 from watercast.io.sources import load
-from watercast.io.tables.numbers import Variable
 from watercast.io.tables.numerals import is_number
 from watercast.io.tables.shapes import read_blocks
 from watercast.io.tables.table import Table
 from watercast.io.times.dates import DateOrder
 from watercast.options.reading import ReadOptions
 from watercast.panel import Covariate
-
-
-@dataclass(frozen=True)
-class Roles:
-    """What the user said of columns, by their real names."""
-
-    known_ahead: frozenset[str]
-    rain: frozenset[str]
-    summed: frozenset[str]
-
-    @classmethod
-    def of(cls, options: ReadOptions, targets: Sequence[str], covariates: Sequence[str]) -> "Roles":
-        """Match the names in the options to the columns."""
-        ahead = [name for name in options.known_ahead if folded(name) != "all" or matches(name, covariates)]
-        if ahead and not covariates:
-            raise InputError(
-                f'--known-ahead: "{ahead[0]}" is not a covariate, as there are none.\n'
-                "Add --target or --covariates."
-            )
-
-        def resolved(wanted: Sequence[str], names: Sequence[str], option: str, noun: str) -> frozenset[str]:
-            return frozenset(names[find(name, names, option, noun)] for name in wanted)
-
-        known, columns = resolved(ahead, covariates, "--known-ahead", "covariate"), [*targets, *covariates]
-        summed = (
-            targets if options.sum == ("all",) else resolved(options.sum, columns, "--sum", "numeric column")
-        )
-        return cls(
-            frozenset(covariates) if len(ahead) < len(options.known_ahead) else known,
-            resolved(options.rain, columns, "--rain", "numeric column"),
-            frozenset(summed),
-        )
-
-    def how(self, variable: Variable, target: bool) -> str:
-        """How readings combine into a longer interval: "mean", "sum" or "rain"."""
-        if variable.name in self.summed:
-            return "sum"
-        return "rain" if variable.name in self.rain or is_rain(variable, target) else "mean"
-
-    def covariate(self, name: str, values: Floats, unit: str, rows: Ints) -> Covariate:
-        """A covariate whose series `i` has `values[rows[i]]`, or nothing where that is -1."""
-        shared = (rows >= 0).all() and all(
-            np.array_equal(row, values[0], equal_nan=True) for row in values[1:]
-        )
-        if not shared:
-            limits.check(f'"{name}"', len(rows) * values.shape[1], limits.VALUES, "values on the grid")
-            values = np.where(rows[:, None] >= 0, values[rows], np.nan)
-        return Covariate(
-            name, values[:1].copy() if shared else values, name in self.known_ahead, name in self.rain, unit
-        )
 
 
 def _side_options(
@@ -118,7 +66,7 @@ def load_covariates(
                 records = replace(records, variables=tuple(v for v in records.variables if v.name not in own))
             if records.ids == ("",) or known & set(map(folded, records.ids)):
                 found.append(records)
-            elif matches(blocks[0].id_names[0], id_names):
+            elif any(matches(name, id_names) for block in blocks for name in block.id_names):
                 raise InputError(
                     f"{records.sources[0]}: none of its ids ({quoted(records.ids)}) is a series of the data "
                     f"({quoted(one.id for one in series)}).\nSpell them alike."
@@ -129,24 +77,6 @@ def load_covariates(
                 )
                 found += [_shared(records, key) for key in np.unique(records.keys)]
     return found
-
-
-def lanes_for(ids: Sequence[str], series: Sequence[Series]) -> tuple[Ints, Ints]:
-    """A lane for each id that a series needs, else -1; and each series' lane, else -1."""
-    exact = {name: key for key, name in enumerate(ids)}
-    loose = {folded(name): key for key, name in enumerate(ids)}
-    keys = np.array(
-        [
-            exact.get(
-                one.id or one.name, loose.get(folded(one.id), loose.get(folded(one.name), loose.get("", -1)))
-            )
-            for one in series
-        ]
-    )
-    needed = np.unique(keys[keys >= 0])
-    lanes = np.full(len(ids), -1)
-    lanes[needed] = np.arange(len(needed))
-    return lanes, np.where(keys >= 0, lanes[keys], -1)
 
 
 def join_covariates(

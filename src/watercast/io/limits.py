@@ -3,7 +3,7 @@
 from watercast.errors import InputError
 
 FILE_BYTES = 500_000_000  # on disk, and again once a workbook or a Parquet file is unpacked
-SHEET_CELLS = 20_000_000  # the workbook reader holds the whole rectangle, at 32 bytes a cell
+SHEET_CELLS = 10_000_000  # the workbook reader holds the whole rectangle, empty cells too
 COLUMNS = 20_000
 SERIES = 50_000
 TIMES = 10_000_000  # 19 years of minutes

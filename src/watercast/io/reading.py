@@ -7,13 +7,17 @@ import numpy as np
 
 from watercast.arrays import Floats
 from watercast.errors import InputError
-from watercast.io.covariates import Roles, join_covariates, lanes_for, load_covariates
+from watercast.grid import DAY
+from watercast.io.covariates import join_covariates, load_covariates
 from watercast.io.exclusions import read_exclusions
 from watercast.io.grids.extent import reach
 from watercast.io.grids.placing import Placement, place
-from watercast.io.log import Finding, Log
-from watercast.io.records import load_blocks, merge
-from watercast.io.selection import Series, choose_variables, keep_only, list_series
+from watercast.io.grids.spacing import typical_gap
+from watercast.io.grids.totalisers import only_rises
+from watercast.io.log import Finding, Log, quoted
+from watercast.io.records import Records, load_blocks, merge
+from watercast.io.roles import Roles
+from watercast.io.selection import Series, choose_variables, keep_only, lanes_for, list_series
 from watercast.io.times.dates import DateOrder
 from watercast.io.times.zones import parse_zone, zone_of
 from watercast.options.reading import ReadOptions
@@ -59,6 +63,8 @@ def _read(parts: list[Any], options: ReadOptions) -> Reading:
     files = load_covariates(options, everything, id_names, zone, clock, log)
     roles = Roles.of(options, targets, [*drivers, *(v.name for some in files for v in some.variables)])
 
+    apart = _at_another_step(records, targets, drivers)
+    records, files = [some for some in records if some not in apart], [*apart, *files]
     placement = place(records, series, len(drivers), zone, options, log)
     values, units = _targets(placement, series, roles, options, log)
     placement, values = placement.trimmed(values)
@@ -79,6 +85,15 @@ def _read(parts: list[Any], options: ReadOptions) -> Reading:
         tuple(dict.fromkeys(name for block in blocks for name in block.time_names)),
         id_names,
     )
+
+
+def _at_another_step(records: list[Records], targets: list[str], drivers: list[str]) -> list[Records]:
+    """Covariate tags logged more or less often than the targets, to be aligned as another file would be."""
+    others = [some for some in records if all(variable.name not in targets for variable in some.variables)]
+    if not others or not drivers:
+        return []
+    gap = typical_gap([some for some in records if some not in others])
+    return [some for some in others if not 0.8 * gap <= typical_gap([some]) <= 1.2 * gap]
 
 
 def _targets(
@@ -105,6 +120,11 @@ def _targets(
                         part, variable, lanes, placement.length, how, log
                     )
                 values[own] = placed if (rows == np.arange(len(rows))).all() else placed[rows]
+    if not options.cumulative and placement.grid.step.seconds <= DAY:
+        rising = [one.name for one, row in zip(series, values, strict=True) if only_rises(row)]
+        log.remarks += (
+            [f"{quoted(rising)} only ever rises; add --cumulative for a totaliser."] if rising else []
+        )
     return values, units
 
 

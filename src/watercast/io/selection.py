@@ -81,3 +81,17 @@ def keep_only(series: list[Series], only: Sequence[str]) -> list[Series]:
     """The series named by --only, in the order of the data."""
     kept = {one for name in only for one in named(name, series, "--only")}
     return [one for one in series if one in kept] if only else series
+
+
+def lanes_for(ids: Sequence[str], series: Sequence[Series]) -> tuple[Ints, Ints]:
+    """A lane for each id that a series needs, else -1; and each series' lane, else -1."""
+    exact = {name: key for key, name in enumerate(ids)}
+    loose = {folded(name): key for key, name in enumerate(ids)}
+    shared = exact.get("", -1)  # a table without ids serves every series
+    keys = np.array(
+        [exact.get(one.id or one.name, loose.get(folded(one.id or one.name), shared)) for one in series]
+    )
+    needed = np.unique(keys[keys >= 0])
+    lanes = np.full(len(ids), -1)
+    lanes[needed] = np.arange(len(needed))
+    return lanes, np.where(keys >= 0, lanes[keys], -1)

@@ -47,6 +47,7 @@ ID = Words(
     "country|province|city|point|variable|parameter)[ _]?(?:id|no|number|name|code)?)|"
     "id|name|geo|serial.?number"
 )
+SERIAL = Words("(?:site|station|meter|device|logger|sensor|serial)?[ _]?(?:id|no|number|code)")
 FLAG = Words(r"flags?|quality|qual|qc|status|qualifiers?|remarks?|comments?|notes?|.*_cd")
 UNIT = Words("units?|uom|unit.?of.?measure|einheit|unità|unidad|unité|단위")
 INDICATOR = Words("(?:indicator|series|variable|item)(?: name)?|항목")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from watercast.arrays import Floats, Ints
-from watercast.grid import Grid
+from watercast.grid import DAY, Grid
 from watercast.io import limits
-from watercast.io.grids.binning import as_depth, cells_of, gather
+from watercast.io.grids.binning import How, as_depth, cells_of, gather
 from watercast.io.grids.extent import reach
 from watercast.io.grids.spacing import containing, own_spacing, seconds_at, typical_gap
 from watercast.io.log import Log
@@ -35,16 +35,20 @@ class Intervals:
         step = spacing.grid.step
         # Every fifth year, in a scenario for annual data, is a figure for that year and not for five.
         if step.unit == "month" and step.count > 12:
-            return cls(records, starts, starts + 365 * 86_400, 365 * 86_400)
+            return cls(records, starts, starts + 365 * DAY, 365 * DAY)
         return cls(records, starts, ends, step.seconds)
 
     def align(
-        self, variable: Variable, lanes: Ints, grid: Grid, length: int, how: str, known_ahead: bool, log: Log
+        self, variable: Variable, lanes: Ints, grid: Grid, length: int, how: How, known_ahead: bool, log: Log
     ) -> tuple[Floats, str]:
-        """The variable as (lanes, at least `length`), and its unit. `how` is "mean", "sum" or "rain"."""
+        """The variable as (lanes, at least `length`), and its unit."""
         seen = ~np.isnan(variable.values) & (lanes[self.records.keys] >= 0)
         coarser = self.gap > 1.2 * grid.step.seconds
-        last = containing(grid, (self.ends - 1 if coarser else self.starts)[seen])
+        anchors = self.ends - 1 if coarser else self.starts
+        if not coarser and self.gap >= max(DAY, 0.8 * grid.step.seconds):
+            # Days from midnight beside days from 09:00: each goes where it mostly lies, or is first known.
+            anchors = (self.starts + self.ends) // 2 if known_ahead else self.ends - 1
+        last = containing(grid, anchors[seen])
         shape = int(lanes.max()) + 1, reach(last, length)
         limits.check(self.records.sources[0], shape[0] * shape[1], limits.VALUES, "values on the grid")
         total = how != "mean" and (coarser or self.gap < 0.8 * grid.step.seconds)
@@ -53,7 +57,7 @@ class Intervals:
         if not coarser:
             if total:
                 log.remarks.append(f'"{variable.name}" is summed over each step.')
-            cells = cells_of(lanes, self.records.keys, containing(grid, self.starts), shape)
+            cells = cells_of(lanes, self.records.keys, containing(grid, anchors), shape)
             return gather(variable.values, cells, shape, total), variable.unit
         if not known_ahead:
             log.remarks.append(

@@ -2,16 +2,18 @@
 
 import re
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from watercast.arrays import Floats, Ints, ratio
+from watercast.arrays import Bools, Floats, Ints, ratio
 from watercast.grid import DAY
 from watercast.io import vocabulary
 from watercast.io.names import folded
 from watercast.io.tables.numbers import Variable
 from watercast.rain import rain_like
 
+How = Literal["mean", "sum", "rain"]  # how readings combine; unlike a sum, rain tolerates a missing one
 _DEPTH = re.compile(r"(mm|cm|in|inch|inches|l/m2)(?: ?(?:/|per) ?(h|hr|hour|d|day))?")
 
 
@@ -34,6 +36,17 @@ def gather(values: Floats, cells: Ints, shape: tuple[int, int], total: bool) -> 
     result = ratio(np.bincount(cells[inside], values[inside], size), count > 0 if total else count)
     result[np.isinf(result)] = np.nan
     return result.reshape(shape)
+
+
+def shortfall(count: Floats, expected: Floats, how: How) -> tuple[Bools, Bools]:
+    """The intervals that have only some of their readings, and those among them that get no value."""
+    some = count > 0
+    partial = some & (count < expected)
+    if how == "sum":
+        return partial, partial
+    # A short first or last interval holds just one part of the cycle, such as the night of a day.
+    rank, total = some.cumsum(axis=1), some.sum(axis=1, keepdims=True)
+    return partial, partial & ((rank == 1) | (rank == total)) & (total > 2) & (count < expected / 2)
 
 
 def is_rain(variable: Variable, target: bool) -> bool:

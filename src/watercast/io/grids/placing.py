@@ -9,7 +9,7 @@ import numpy as np
 from watercast.arrays import Floats, Ints
 from watercast.errors import InputError
 from watercast.grid import DAY, Grid, Span
-from watercast.io.grids.binning import as_depth, cells_of, gather
+from watercast.io.grids.binning import How, as_depth, cells_of, gather, shortfall
 from watercast.io.grids.extent import check_extent
 from watercast.io.grids.spacing import (
     Spacing,
@@ -21,7 +21,7 @@ from watercast.io.grids.spacing import (
     seconds_at,
     typical_gap,
 )
-from watercast.io.grids.totalisers import Register
+from watercast.io.grids.totalisers import volumes
 from watercast.io.log import Log, counted
 from watercast.io.records import Records, held
 from watercast.io.selection import Series
@@ -71,19 +71,14 @@ class Placement:
 
     def cut(self, first: int, last: int) -> "Placement":
         """The placement from position `first` to `last`."""
-        placed = (
-            [replace(part, positions=part.positions - first) for part in self.placed]
-            if first
-            else self.placed
-        )
-        return replace(
-            self, grid=replace(self.grid, start=self.grid.time(first)), length=last - first + 1, placed=placed
-        )
+        placed = [replace(part, positions=part.positions - first) if first else part for part in self.placed]
+        grid = replace(self.grid, start=self.grid.time(first))
+        return replace(self, grid=grid, length=last - first + 1, placed=placed)
 
     def values(
-        self, part: Placed, variable: Variable, lanes: Ints, length: int, how: str, log: Log
+        self, part: Placed, variable: Variable, lanes: Ints, length: int, how: How, log: Log
     ) -> tuple[Floats, str]:
-        """A variable as (lanes, `length`), and its unit. `how` is "mean", "sum" or "rain".
+        """A variable as (lanes, `length`), and its unit.
 
         `lanes` gives each id's row of the result, or -1 to leave it out.
         """
@@ -92,20 +87,18 @@ class Placement:
         shape = int(lanes.max()) + 1, length
         cells = part.cells(lanes, shape)
         values = gather(variable.values, cells, shape, total)
+        if total:
+            log.remarks.append(f'"{variable.name}" is summed over each {self.grid.step}.')
+        elif self.resampled:
+            log.remarks.append(
+                f"Readings are averaged over each {self.grid.step}; --sum COL adds volumes instead."
+            )
         if self.resampled and self.regular:
             count = np.nan_to_num(gather(np.isfinite(variable.values) * 1.0, cells, shape, True))
-            share = count / np.maximum(
-                np.diff(seconds_at(self.grid, np.arange(length + 1))) / part.gap * 0.98, 1
-            )
-            partial = (count > 0) & (share < (1 if part.gap < 26 * DAY else 0.9))
-            # The first and last intervals hold only one part of the cycle, such as the night of a day.
-            edge = ((count > 0).cumsum(axis=1) == 1) | ((count > 0)[:, ::-1].cumsum(axis=1)[:, ::-1] == 1)
-            dropped = (
-                partial
-                if how == "sum"
-                else partial & edge & (share < 0.5) & ((count > 0).sum(1, keepdims=True) > 2)
-            )
-            values[dropped] = np.nan
+            # The tenth is for months, which are not all of the mean length.
+            expected = np.floor(np.diff(seconds_at(self.grid, np.arange(length + 1))) / part.gap + 0.1)
+            partial, dropped = shortfall(count, expected, how)
+            values = np.where(dropped, np.nan, values)
             for which, outcome in ((dropped, "left missing"), (partial & ~dropped, "computed from the rest")):
                 if which.any():
                     log.remarks.append(
@@ -118,37 +111,12 @@ class Placement:
         records = part.records
         wall = on_clock(records.instants, self.grid.zone)
         if self.grid.step.unit == "month" and closes_month(wall).all() and not (wall % DAY).any():
-            records = replace(
-                records, instants=from_clock(wall + DAY, self.grid.zone)
-            )  # read at close of day
-        values = np.full((int(lanes.max()) + 1, self.length), np.nan)
-        edges = seconds_at(self.grid, np.arange(self.length + 1))
+            # A reading dated the last of a month closes that month.
+            records = replace(records, instants=from_clock(wall + DAY, self.grid.zone))
         reach = max((1.5 if self.regular else 3) * part.gap, self.grid.step.seconds)
-        events = np.zeros((3, len(records.rows)), bool)
-        starts = np.searchsorted(records.keys, np.arange(len(lanes) + 1))
-        for key in np.flatnonzero(lanes >= 0):
-            rows = np.arange(starts[key], starts[key + 1])
-            rows = rows[~np.isnan(variable.values[rows])]
-            rows = rows[np.diff(records.instants[rows], prepend=np.iinfo(np.int64).min // 2) > 0]
-            if len(rows) < 2:
-                continue
-            register = Register.of(records.instants[rows], variable.values[rows])
-            if register.reset.sum() > max(2, len(rows) / 4):
-                raise InputError(
-                    f'{records.place(rows[register.reset.argmax()])}: "{variable.name}" falls here and '
-                    f"{register.reset.sum() - 1:,} more times, so it is not a totaliser.\n"
-                    "Drop --cumulative, or name only the totalisers with --target."
-                )
-            values[lanes[key]] = register.volumes(edges, reach)
-            events[:, rows] = register.rollover, register.reset, register.glitch
-        outcomes = (
-            "read as a rollover",
-            "read as a reset, with the volume before it missing",
-            "skipped as a glitch",
+        return volumes(
+            records, variable, lanes, seconds_at(self.grid, np.arange(self.length + 1)), reach, log
         )
-        for what, rows in zip(outcomes, events, strict=True):
-            records.report(what, rows, log, variable.name)
-        return values
 
 
 def place(
@@ -167,8 +135,10 @@ def place(
     leading = [some.having([v for v in some.variables if v.name in names]) for some in records]
     leading = [some for some in leading if some.variables]  # the targets alone decide the grid
     spacing = own_spacing(leading, zone) if step else find_spacing(leading, zone)
-    gap = spacing.grid.step.seconds if spacing else typical_gap(leading)
-    if step and spacing and step.seconds < 0.9 * gap and typical_gap(leading):
+    gap = typical_gap(leading)
+    regular = spacing is not None and 0 < gap < 1.2 * spacing.grid.step.seconds  # and not just whole minutes
+    gap = spacing.grid.step.seconds if spacing and (regular or not step) else gap
+    if step and spacing and regular and step.seconds < 0.9 * gap:
         raise InputError(
             f"--resample: {step} is shorter than the step of the data, {spacing.grid.step}.\n"
             "Choose a longer step."
@@ -192,7 +162,7 @@ def place(
     ]
     first, last = min(int(some.min()) for some in positions), max(int(some.max()) for some in positions)
     resampled = step is not None and not (spacing and spacing.grid.step == step)
-    return Placement(grid, 0, placed, resampled, spacing is not None).cut(first, last)
+    return Placement(grid, 0, placed, resampled, regular or not step).cut(first, last)
 
 
 def _only(records: Sequence[Records], series: Sequence[Series]) -> list[Records]:

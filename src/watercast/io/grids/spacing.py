@@ -64,7 +64,7 @@ def seconds_at(grid: Grid, positions: Ints) -> Ints:
 def typical_gap(records: Sequence[Records]) -> int:
     """The median number of seconds between readings; 0 if no series has two."""
     gaps = np.concatenate([some.gaps for some in records])
-    return int(np.median(gaps)) if len(gaps) else 0
+    return int(np.median(gaps[:: len(gaps) // 10_000 * 2 + 1])) if len(gaps) else 0
 
 
 def calendar_grid(step: Span, near: int, zone: dt.tzinfo | None) -> Grid:
@@ -124,7 +124,7 @@ def closes_month(wall: Ints) -> Bools:
 
 
 def _steps(gaps: Ints) -> list[int]:
-    """Steps to try, in seconds: the commonest gap, rounded and as it is, then common finer ones."""
+    """Steps to try, in seconds: the commonest gap, rounded and as it is, then finer ones."""
     if (gaps == gaps[0]).mean() > 1 - _COMMON:  # the usual case, and then no other gap is common
         gaps = gaps[:1]
     counts = pd.Series(gaps).value_counts().sort_index()
@@ -134,7 +134,11 @@ def _steps(gaps: Ints) -> list[int]:
     usual = int(shares.idxmax())
     finer = [int(size) for size in shares.index[shares >= _COMMON][::-1] if size < usual]
     middle = int(_ROUND_STEPS[np.abs(np.log(np.median(gaps) / _ROUND_STEPS)).argmin()])
-    return list(dict.fromkeys([usual, int(counts.idxmax()), *finer, *[DAY][: middle == DAY]]))
+    steps = [usual, int(counts.idxmax()), *finer]
+    common = int(np.gcd.reduce(sizes))
+    if shares.max() < 0.75 and common in _ROUND_STEPS and gaps.mean() <= 4 * common:
+        steps.append(common)  # so many rows are absent that the step itself hardly shows
+    return list(dict.fromkeys([*steps, DAY] if middle == DAY else steps))
 
 
 def _spacings(step: int, instants: Ints, zone: dt.tzinfo | None) -> Iterator[Spacing]:

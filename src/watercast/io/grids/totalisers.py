@@ -5,9 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from watercast.arrays import Bools, Floats, Ints
+from watercast.errors import InputError
+from watercast.io.log import Log
+from watercast.io.records import Records
+from watercast.io.tables.numbers import Variable
 
 _CAPACITIES = np.sort(
     [10.0**digits for digits in range(2, 16)] + [2.0**bits for bits in (15, 16, 24, 31, 32)]
+)
+_OUTCOMES = (
+    "read as a rollover",
+    "read as a reset, with the volume before it missing",
+    "skipped as a glitch",
 )
 
 
@@ -63,6 +72,37 @@ class Register:
         resets = self.reset[good].cumsum()
         whole = known[:-1] & known[1:] & (resets[after[1:]] == resets[before[:-1]])
         return np.where(whole, np.diff(np.interp(edges, instants, total)), np.nan)
+
+
+def volumes(records: Records, variable: Variable, lanes: Ints, edges: Ints, reach: float, log: Log) -> Floats:
+    """The volumes between `edges` of each id that has a lane; see `Register.volumes`."""
+    values = np.full((int(lanes.max()) + 1, len(edges) - 1), np.nan)
+    events = np.zeros((len(_OUTCOMES), len(records.rows)), bool)
+    starts = np.searchsorted(records.keys, np.arange(len(lanes) + 1))
+    for key in np.flatnonzero(lanes >= 0):
+        rows = np.arange(starts[key], starts[key + 1])
+        rows = rows[~np.isnan(variable.values[rows])]
+        rows = rows[np.unique(records.instants[rows], return_index=True)[1]]  # two may have snapped together
+        if len(rows) < 2:
+            continue
+        register = Register.of(records.instants[rows], variable.values[rows])
+        if register.reset.sum() > max(2, len(rows) / 4):
+            raise InputError(
+                f'{records.place(rows[register.reset.argmax()])}: "{variable.name}" falls here and '
+                f"{register.reset.sum() - 1:,} more times, so it is not a totaliser.\n"
+                "Drop --cumulative, or name only the totalisers with --target."
+            )
+        values[lanes[key]] = register.volumes(edges, reach)
+        events[:, rows] = register.rollover, register.reset, register.glitch
+    for what, rows in zip(_OUTCOMES, events, strict=True):
+        records.report(what, rows, log, variable.name)
+    return values
+
+
+def only_rises(values: Floats) -> bool:
+    """Whether a series starts out as a totaliser's would."""
+    change = np.diff(values[:1000][~np.isnan(values[:1000])])
+    return len(change) >= 48 and (change > 0).mean() > 0.5 and (change < 0).mean() < 0.01
 
 
 def _glitches(readings: Floats) -> Bools:

@@ -13,7 +13,7 @@ from watercast.io.sources.workbook import read_workbook
 from watercast.io.tables.table import Table
 from watercast.options.reading import ReadOptions
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive (xlsx, ods); a compound file (xls)
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive (xlsx); a compound file (xls)
 
 
 def load(source: Any, options: ReadOptions, log: Log, label: str) -> list[Table]:

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -38,32 +39,63 @@ def evident_types(top: Sequence[Row], header: Header, options: ReadOptions) -> d
     return types
 
 
-def read_cells(
-    body: pa.Buffer, delimiter: str, usual: int, width: int, types: dict[int, pa.DataType]
-) -> tuple[list[pa.Array], dict[int, Row]]:
-    """At least `width` columns, and by position the rows that do not have the `usual` number of cells.
+@dataclass(frozen=True)
+class Body:
+    """The rows under a header."""
 
-    The columns are text, unless the file is large and every row of it bears out the expected `types`.
-    """
-    if types and body.size >= TYPED_FROM:
-        with contextlib.suppress(pa.ArrowInvalid):
-            return _columns(body, delimiter, usual, width, types, None), {}
-    ragged: dict[int, Row] = {}
+    content: pa.Buffer
+    delimiter: str
+    quoted: bool  # whether there is any quote; without one, Arrow finds the ends of rows faster
+    usual: int  # the number of cells in most rows
+    width: int  # the number of names
 
-    def keep(row: arrow_csv.InvalidRow) -> str:
-        ragged[row.number - 1] = next(csv.reader(io.StringIO(row.text, newline=""), delimiter=delimiter), [])
-        return "skip"
+    def read(self, types: dict[int, pa.DataType]) -> tuple[list[pa.Array], dict[int, Row]]:
+        """At least `width` columns, and by position the rows that do not have the `usual` number of cells.
 
-    arrays = _columns(body, delimiter, usual, width, {}, keep)
-    if not ragged:
-        return arrays, {}
-    is_ragged = np.zeros(len(arrays[0]) + len(ragged), bool)
-    is_ragged[list(ragged)] = True
-    order = np.argsort(np.argsort(is_ragged, kind="stable"))
-    for i, array in enumerate(arrays):
-        cells = [row[i] or None if i < len(row) else None for row in ragged.values()]
-        arrays[i] = pa.concat_arrays([array, pa.array(cells, pa.string())]).take(order)
-    return arrays, ragged
+        The columns are text, unless the file is large and every row of it bears out the expected `types`.
+        """
+        if types and self.content.size >= TYPED_FROM:
+            with contextlib.suppress(pa.ArrowInvalid):
+                return self._columns(types, None), {}
+        ragged: dict[int, Row] = {}
+
+        def keep(row: arrow_csv.InvalidRow) -> str:
+            text = io.StringIO(row.text, newline="")
+            ragged[row.number - 1] = next(csv.reader(text, delimiter=self.delimiter), [])
+            return "skip"
+
+        arrays = self._columns({}, keep)
+        if not ragged:
+            return arrays, {}
+        is_ragged = np.zeros(len(arrays[0]) + len(ragged), bool)
+        is_ragged[list(ragged)] = True
+        order = np.argsort(np.argsort(is_ragged, kind="stable"))
+        for i, array in enumerate(arrays):
+            cells = [row[i] or None if i < len(row) else None for row in ragged.values()]
+            arrays[i] = pa.concat_arrays([array, pa.array(cells, pa.string())]).take(order)
+        return arrays, ragged
+
+    def _columns(self, types: dict[int, pa.DataType], on_ragged: Any) -> list[pa.Array]:
+        names = list(map(str, range(self.usual)))
+        table = arrow_csv.read_csv(
+            pa.BufferReader(self.content),
+            # Arrow numbers the ragged rows only when it reads on one thread.
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 21),
+            arrow_csv.ParseOptions(
+                delimiter=self.delimiter,
+                newlines_in_values=self.quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            arrow_csv.ConvertOptions(
+                check_utf8=False,
+                column_types={name: types.get(i, pa.string()) for i, name in enumerate(names)},
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+        columns = [column.combine_chunks() for column in table.columns]
+        return columns + [pa.nulls(table.num_rows, pa.string())] * (self.width - self.usual)
 
 
 def count_lines(content: bytes) -> int:
@@ -72,28 +104,3 @@ def count_lines(content: bytes) -> int:
     return int(
         np.sum([[np.count_nonzero(piece == end) for end in b"\r\n"] for piece in pieces], axis=0).max()
     )
-
-
-def _columns(
-    body: pa.Buffer, delimiter: str, usual: int, width: int, types: dict[int, pa.DataType], on_ragged: Any
-) -> list[pa.Array]:
-    names = list(map(str, range(usual)))
-    table = arrow_csv.read_csv(
-        pa.BufferReader(body),
-        # Arrow numbers the ragged rows only when it reads on one thread.
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 21),
-        arrow_csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=on_ragged,
-        ),
-        arrow_csv.ConvertOptions(
-            check_utf8=False,
-            column_types={name: types.get(i, pa.string()) for i, name in enumerate(names)},
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-    columns = [column.combine_chunks() for column in table.columns]
-    return columns + [pa.nulls(table.num_rows, pa.string())] * (width - usual)

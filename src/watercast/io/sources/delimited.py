@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from watercast.errors import InputError
 from watercast.io import limits
 from watercast.io.log import Finding, Log, quoted
-from watercast.io.sources.cells import count_lines, evident_types, read_cells
+from watercast.io.sources.cells import Body, count_lines, evident_types
 from watercast.io.sources.text import as_utf8, find_separator, lines, tabbed
 from watercast.io.tables.header import RDB_FORMAT, Header, Row, find_header, kind, top_rows
 from watercast.io.tables.table import Column, Table
@@ -50,20 +50,20 @@ def _table(content: bytes, source: str, options: ReadOptions, log: Log, lines_be
     top = top_rows(csv.reader(lines(content), delimiter=delimiter))
     header = find_header(top, source, own := Log())
     log.findings += [replace(finding, rows=finding.rows + lines_before) for finding in own.findings]
-    body = [row for row in top[header.body :] if any(row)]
-    if not body:
+    first = [row for row in top[header.body :] if any(row)]
+    if not first:
         return Table(
             source, tuple(Column(name, pa.nulls(0, pa.string())) for name in header.names), np.arange(0)
         )
-    usual, width = Counter(map(len, body)).most_common(1)[0][0], len(header.names)
+    usual, width = Counter(map(len, first)).most_common(1)[0][0], len(header.names)
     limits.check(source, count_lines(content) * max(usual, width), limits.VALUES, "cells")
     reader = csv.reader(lines(content), delimiter=delimiter)
     list(islice(reader, header.body))
     start = len("".join(islice(lines(content), reader.line_num)).encode())
-    types = evident_types(body, header, options)
-    arrays, ragged = read_cells(pa.py_buffer(content)[start:], delimiter, usual, width, types)
+    body = Body(pa.py_buffer(content)[start:], delimiter, content.find(b'"', start) >= 0, usual, width)
+    arrays, ragged = body.read(evident_types(first, header, options))
     rows = np.arange(lines_before + header.body + 1, lines_before + header.body + 1 + len(arrays[0]))
-    if content.find(b'"', start) >= 0:
+    if body.quoted:
         _check_quotes([array for array in arrays if array.type == pa.string()], rows, delimiter, source)
     _check_widths(arrays, ragged, rows, header, separator, source, log)
     columns = map(Column, header.names, arrays, [None] * len(arrays), header.units)
@@ -101,7 +101,10 @@ def _check_widths(
     for at in sorted(surplus):
         slid = any(kind(cell) in ("number", "year") for cell in surplus[at])
         slid |= separator == " " and len(ragged.get(at, header.names)) < width  # a blank leaves no trace
-        if slid and kind(str(arrays[header.time][at].as_py() or "").strip()) not in ("text", "empty"):
+        if slid and (
+            header.time >= width
+            or kind(str(arrays[header.time][at].as_py() or "").strip()) not in ("text", "empty")
+        ):
             raise InputError(
                 f"{source}, row {rows[at]}: its cells do not line up with the {width} names of the header "
                 f"({quoted(header.names)}).\n"

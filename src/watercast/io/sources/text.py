@@ -12,7 +12,7 @@ from watercast.io.tables.header import kind
 # Left to choose among all code pages, the detector takes Latin-1 for cp775 and the like. Lower ranks win:
 # valid UTF-8 is no accident, and CP949's additions to EUC-KR make a syllable of Latin-1's "°C".
 _ENCODINGS = {"utf_8": 0, "utf_16": 1, "utf_16_le": 1, "cp1252": 1, "latin_1": 1, "euc_kr": 1, "cp949": 2}
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE = re.compile(rb"[^\r\n]{1,2000000}(?:\r\n|\r|\n)?|\r\n|\r|\n")  # longer than `limits.COLUMNS` needs
 _SEPARATORS = "\t;|, "  # on a tie, the one that is least likely to occur within a cell
 
 
@@ -21,10 +21,9 @@ def as_utf8(content: bytes, source: str, encoding: str | None) -> bytes:
     from charset_normalizer import from_bytes
 
     if not encoding:
+        found = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=100)  # keeps odd but valid UTF-8
         fits = [
-            name
-            for fit in from_bytes(content, cp_isolation=list(_ENCODINGS))
-            for name in fit.could_be_from_charset
+            name for fit in found for name in fit.could_be_from_charset if name == "utf_8" or fit.chaos < 0.3
         ]
         if not fits:
             raise InputError(
@@ -42,7 +41,7 @@ def as_utf8(content: bytes, source: str, encoding: str | None) -> bytes:
 
 def lines(content: bytes) -> Iterator[str]:
     """The lines of `content` with their ends, without a copy of the whole."""
-    return (match[0].decode() for match in _LINE.finditer(content))
+    return (match[0].decode(errors="replace") for match in _LINE.finditer(content))
 
 
 def tabbed(content: bytes) -> bytes:
@@ -75,7 +74,7 @@ def _share(line: str, separator: str) -> float:
     if len(cells) < 2 or (separator == " " and kind(line.strip()) != "text"):
         return 0.0
     pieces = [piece for word in words if len(split := re.split("[\t;|,]", word)) > 1 for piece in split]
-    if separator == " " and (pieces or len(words) == len(cells)):
+    if separator == " " and (pieces or "\t" in line or len(words) == len(cells)):
         return 0.0
     uncut = any(kind(piece.strip(' "')) in ("number", "year", "date") for piece in pieces)
     return (1.01 - len(words) / len(cells)) / (10 if uncut else 1)

@@ -1,10 +1,11 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel workbooks."""
 
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,7 +55,7 @@ def read_workbook(content: bytes, source: str, sheets: Sequence[str], log: Log) 
     ) as error:
         raise InputError(
             f"{source} cannot be opened as a workbook ({error}).\n"
-            "Save it again as .xlsx or CSV, without a password. If it is an archive, unpack it."
+            "Save it again as .xlsx or CSV, without a password."
         ) from error
 
 
@@ -106,20 +107,29 @@ def _check_size(content: bytes, source: str) -> None:
         limits.check(
             source, sum(member.file_size for member in members), limits.FILE_BYTES, "bytes once unpacked"
         )
-        if any(member.filename == "xl/workbook.bin" for member in members):
-            raise InputError(f"{source} is a binary workbook (.xlsb), which is not read.\nSave it as .xlsx.")
-        for member in (member for member in members if member.filename.endswith(".xml")):
-            letters, row = b"A", 1
+        if not any(member.filename.endswith("workbook.xml") for member in members):
+            raise InputError(
+                f"{source} is an archive, or a workbook of another kind than .xlsx and .xls.\n"
+                "Unpack it, or save it as .xlsx or CSV."
+            )
+        for member in members:
             with archive.open(member) as file:
-                tail = b""
-                while chunk := file.read(1 << 22):
-                    if "worksheets" in member.filename and (cells := _FAR_CELL.findall(tail + chunk)):
-                        letters = max(
-                            {letters, *(cell[0] for cell in cells)}, key=lambda text: (len(text), text)
-                        )
-                        row = max(row, *(int(digits[:12]) for digits in {cell[1] for cell in cells}))
-                    tail = chunk[-200:]
-            width = sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
-            place = f"{source}, a sheet that reaches to cell {letters.decode()}{row}"
-            remedy = "Delete any stray cells far from the table, or export the table as CSV."
-            limits.check(place, width * row, limits.SHEET_CELLS, "cells", remedy)
+                # Reading to the end also proves the declared size true.
+                chunks = iter(partial(file.read, 1 << 22), b"")
+                _check_cells((chunk for chunk in chunks if "worksheets" in member.filename), source)
+
+
+def _check_cells(chunks: Iterable[bytes], source: str) -> None:
+    """Refuse the XML of a sheet that has too many cells, or spans too many."""
+    letters, row, count, tail = b"A", 1, 0, b""
+    for chunk in chunks:
+        count += chunk.count(b"</c>")
+        if cells := _FAR_CELL.findall(tail + chunk):
+            letters = max({letters, *(cell[0] for cell in cells)}, key=lambda text: (len(text), text))
+            row = max(row, *(int(digits[:12]) for digits in {cell[1] for cell in cells}))
+        tail = chunk[-200:]
+        width = sum((letter - 64) * 26**i for i, letter in enumerate(letters[:4][::-1]))
+        place = f"{source}, a sheet that reaches to cell {letters[:4].decode()}{row}"
+        remedy = "Delete any stray cells far from the table, or export the table as CSV."
+        limits.check(place, width * row, limits.SHEET_CELLS, "cells", remedy)
+        limits.check(source, count, limits.SHEET_CELLS, "cells or more in one sheet", remedy)

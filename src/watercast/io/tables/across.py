@@ -1,5 +1,6 @@
 """Tables with a column for each year or other period, as statistical offices publish them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -7,21 +8,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from watercast.errors import InputError
 from watercast.io import vocabulary
-from watercast.io.log import Finding, Log
-from watercast.io.names import folded
+from watercast.io.log import Finding, Log, quoted
+from watercast.io.names import folded, matches
 from watercast.io.tables.header import is_unnamed, unnamed
 from watercast.io.tables.numerals import is_missing, is_number
 from watercast.io.tables.table import Column, Table
-from watercast.io.times.spellings import month_number
+from watercast.io.times.spellings import is_clock, month_number
 
-PERIOD = "period"
+PERIOD = "the header row"
+_NO_PERIODS = "{}: columns beside the periods were not read: {}."
 
 
-def lengthen(table: Table, log: Log) -> tuple[Table, list[str]]:
+def lengthen(table: Table, only: Sequence[str], log: Log) -> tuple[Table, list[str]]:
     """The table with a row for each label and period, and the names of the columns of labels."""
-    first = next(i for i, when in enumerate(table.periods) if when)
-    labels = [replace(c, name=c.name or unnamed(i)) for i, c in enumerate(table.columns[:first]) if c.sample]
+    labels = _labels(table, log)
     cells: dict[str, dict[tuple[str, int], Column]] = {}
     for when, column in zip(table.periods, table.columns, strict=True):
         if when:
@@ -29,6 +31,15 @@ def lengthen(table: Table, log: Log) -> tuple[Table, list[str]]:
             by_period[when, sum(known == when for known, _ in by_period)] = column
     periods = list(dict.fromkeys(key for by_period in cells.values() for key in by_period))
     rows = _series_rows(table, labels, [c for by_period in cells.values() for c in by_period.values()], log)
+    last = labels[0].texts(rows[-1:]) if len(labels) == 1 and len(rows) > 2 else []
+    if last and vocabulary.TOTAL.spell(last[0]) and not matches(last[0], only):
+        log.add(Finding(table.source, "of totals skipped", table.rows[rows[-1:]], "", last))
+        rows = rows[:-1]
+    if not len(rows) or (len(rows) > 1 and not labels):
+        raise InputError(
+            f"{table.source}: its columns are periods, but it has no rows with a name and numbers.\n"
+            "Put the name of each series in the first column."
+        )
     months = (
         [month_number(folded(text).rstrip(".")) for text in labels[0].texts(rows)] if len(labels) == 1 else []
     )
@@ -47,6 +58,38 @@ def lengthen(table: Table, log: Log) -> tuple[Table, list[str]]:
     return replace(table, columns=columns, rows=table.rows[again], periods=()), [
         label.name for label in labels
     ]
+
+
+def unfold(table: Table, log: Log) -> Table:
+    """A table with a year to a row and months across, or a day to a row and hours across, made long."""
+    months = [c for c in table.columns if month_number(folded(c.name).rstrip("."))]
+    clocks = [c for c in table.columns if c.name[:1].isdigit() and is_clock(c.name)]
+    part, values = ("month", months) if len(months) >= 12 else ("time", clocks)
+    if len(values) < 4:
+        return table
+    first = table.columns.index(values[0])
+    if ignored := [c.name for c in table.without(values).columns[first:] if c.sample]:
+        log.remarks.append(_NO_PERIODS.format(table.source, quoted(ignored, 8)))
+    count = len(table.rows)
+    # Row by row, so that the file's order tells the two passes of a doubled hour apart.
+    rows, which = np.divmod(np.arange(count * len(values)), len(values))
+    stacked = _stacked(PurePath(table.source).stem, values).take(which * count + rows)
+    parts = Column(part, pa.array([column.name for column in values]).take(which))
+    columns = (*(column.take(rows) for column in table.columns[:first]), parts, stacked)
+    return replace(table, columns=columns, rows=table.rows[rows])
+
+
+def _labels(table: Table, log: Log) -> list[Column]:
+    """The columns before the periods, or else the columns of text after them."""
+    first = next(i for i, when in enumerate(table.periods) if when)
+    before = [replace(c, name=c.name or unnamed(i)) for i, c in enumerate(table.columns[:first]) if c.sample]
+    after = [
+        c for c, when in zip(table.columns[first:], table.periods[first:], strict=True) if c.name and not when
+    ]
+    labels = before or [c for c in after if c.sample and not any(map(is_number, c.sample))]
+    if ignored := [column.name for column in after if column not in labels]:
+        log.remarks.append(_NO_PERIODS.format(table.source, quoted(ignored, 8)))
+    return labels
 
 
 def _indicator(table: Table, labels: list[Column]) -> str:

@@ -90,18 +90,23 @@ def periods_in(row: Row) -> tuple[str, ...]:
         return ()
     first = starts.index(days[0])
     ordered = all(a <= b for a, b in pairwise(days)) or all(a >= b for a, b in pairwise(days))
-    strays = sum(bool(cell) and not day for cell, day in zip(row[first:], starts[first:], strict=True))
-    if not ordered or strays > len(days) / 2 or any(kind(cell) in ("number", "date") for cell in row[:first]):
+    strays = [cell for cell, day in zip(row[first:], starts[first:], strict=True) if cell and not day]
+    if (
+        not ordered
+        or len(strays) > len(days)
+        or any(kind(cell) in ("number", "date") for cell in (*row[:first], *strays))
+    ):
         return ()
     return tuple(cell if day else "" for cell, day in zip(row, starts, strict=True))
 
 
 def _across(rows: list[Row], kinds: np.ndarray) -> Header | None:
     """The header of a table whose columns are years or other periods."""
+    used = (kinds != "empty").any(axis=0)
     for at, row in enumerate(rows[:-1]):
         if periods := periods_in(row):
             break
-        if (kinds[at] == "text").sum() > 2 and "" not in row and len(set(row)) == len(row):
+        if (kinds[at, used] == "text").all() and len(set(filter(None, row))) == used.sum():
             return None  # a full row of names comes first
     else:
         return None
@@ -109,11 +114,12 @@ def _across(rows: list[Row], kinds: np.ndarray) -> Header | None:
     below = kinds[at + 1 :]
     numbers = np.isin(below[:, timed], ("number", "year")).any(axis=1).sum()
     labels = below[:, : timed.argmax()]
-    dated = (below == "date").sum(axis=0).max() >= numbers / 2 or (
-        labels[:, :1] == "year"
-    ).sum() >= numbers / 2
-    if dated or ((below[:, timed.argmax()] == "year").all() and (kinds[:at, timed.argmax()] == "text").any()):
-        return None  # meters numbered like years, or a row of data
+    # Dates or years run down a column if these are meters numbered like years, or a row of data.
+    down = [(below == "date").sum(axis=0).max(), (labels[:, :1] == "year").sum()]
+    above = np.isin(kinds[:at][:, timed], ("number", "year")).all(axis=1).any()
+    headed = (below[:, timed.argmax()] == "year").all() and (kinds[:at, timed.argmax()] == "text").any()
+    if max(down) >= numbers / 2 or above or headed:
+        return None
     names = ["" if when else tidy(cell) for cell, when in zip(rows[at], periods, strict=True)]
     second = (below[0, timed] == "text").all()
     if second:  # it names the variables, under periods that may be merged cells
@@ -174,7 +180,10 @@ def _subheadings(rows: list[Row], kinds: np.ndarray, header: int, start: int) ->
 def _score(row: Row, kinds: np.ndarray, used: np.ndarray, time: int) -> float:
     """How well a row names the columns that hold data. Meters may be named by numbers, but less often."""
     others = used & (np.arange(len(row)) != time)
-    named = (kinds[others] == "text").sum() + 0.6 * np.isin(kinds[others], ("number", "year")).sum()
+    named = (
+        np.isin(kinds[others], ("text", "clock")).sum()
+        + 0.6 * np.isin(kinds[others], ("number", "year")).sum()
+    )
     if not named or (vocabulary.TOTAL.spell(row[time]) and "text" not in kinds[others]):
         return 0
     score = named + 0.5 * bool(row[time]) + (len(row[time]) < 50 and vocabulary.TIME.within(row[time]))

@@ -12,6 +12,7 @@ from watercast.errors import InputError
 from watercast.io import limits, vocabulary
 from watercast.io.names import find, folded, tidy
 from watercast.io.tables.header import kind
+from watercast.io.tables.numerals import is_number
 from watercast.io.tables.table import Column, Table, distinct
 from watercast.io.times.columns import holds_dates
 
@@ -71,15 +72,15 @@ def keys_of(table: Table, columns: Sequence[Column]) -> Keys:
     return Keys(codes if len(names) == len(ids) else merged[codes], tuple(names))
 
 
-def check_spellings(table: Table, keys: Keys) -> None:
-    """Refuse an id that is one series with a slip in it: alike but for case, and in very few rows."""
+def check_spellings(table: Table, keys: Keys, wall: Ints) -> None:
+    """Refuse an id that is one series with a slip in it: alike but for case, and never at the same time."""
     if len({folded(name).rstrip(".") for name in keys.ids}) == len(keys.ids):
         return
     counts = np.bincount(keys.codes, minlength=len(keys.ids))
     usual: dict[str, int] = {}
     for code in np.argsort(-counts, kind="stable"):
         twin = usual.setdefault(folded(keys.ids[code]).rstrip("."), code)
-        if twin != code and counts[code] < counts[twin]:
+        if twin != code and not np.isin(wall[keys.codes == code], wall[keys.codes == twin]).any():
             raise InputError(
                 f"{table.source}, row {table.rows[np.argmax(keys.codes == code)]}: the id "
                 f'"{keys.ids[code]}" is spelled "{keys.ids[twin]}" elsewhere.\n'
@@ -141,7 +142,9 @@ def _separating(
                 len(wall) * 2 / 3, crowd
             )
         else:
-            spare = len(table.columns) - len(chosen) - len(found) > 1
+            spare = not chosen and any(
+                any(map(is_number, c.sample)) for c in table.without([column, *found]).columns
+            )
             separates = spare and gain == repeats and len(texts) == crowd < len(wall)
         if separates:
             found.append(column)

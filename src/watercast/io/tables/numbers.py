@@ -82,7 +82,7 @@ class NumberReader:
         unknown = sum(not n.number and not m for n, m in zip(numerals, missing, strict=True))
         stored = 0 if column.stored is None else np.isfinite(column.stored).sum()
         # A meter may be down for most of a file, but it says so in few words; remarks and labels vary.
-        if unknown > plain.sum() + rescued.sum() + stored:
+        if unknown > 2 * (plain.sum() + rescued.sum() + stored):
             return None
         suffixes = list(dict.fromkeys(n.suffix for n in numerals if n.suffix))
         lettered = all(len(suffix) == 1 for suffix in suffixes)  # "m" or "l" alone may be a flag
@@ -153,7 +153,7 @@ class NumberReader:
     def _report(self, table: Table, column: Column, what: str, cells: Bools) -> None:
         rows = np.flatnonzero(cells)
         texts = column.texts(rows)
-        routine = all(text.lower() == "nan" for text in texts)
+        routine = all(text.lower() in ("nan", "true", "false") for text in texts)
         self._log.add(Finding(table.source, what, table.rows[rows], column.name, texts, routine))
 
 

@@ -17,7 +17,7 @@ NUMBER = {".": _pattern(r"\.", ","), ",": _pattern(",", r"\.")}
 _BY_MARK = {mark: re.compile(pattern, re.ASCII) for mark, pattern in NUMBER.items()}
 _EITHER = re.compile("|".join(NUMBER.values()), re.ASCII)
 _MISSING = re.compile(
-    r"[-–—−.:*?_/x…]+|:\s*[a-z]{1,3}|#\S+|[-+]?(?:nan|inf|infinity)|n\.?/?[ad]\.?|null|none|nil|missing|"
+    r"[-–—−.:*?_/…]+|:\s*[a-z]{1,3}|#\S+|[-+]?(?:nan|inf|infinity)|n\.?/?[ad]\.?|null|none|nil|missing|"
     r"no ?data|bad(?: input)?|err(?:or)?|fault|invalid|offline|i/o timeout|comm fail|"
     r"eqp|ice|ssn|dis|rat|mnt|bkw|fld|dry|pr|zfl|tst",  # the last line: status codes of the USGS
     re.IGNORECASE,
@@ -25,6 +25,7 @@ _MISSING = re.compile(
 _SUFFIXED = re.compile(r"(?P<number>.*\d\.?)(?P<space>[\s_]*)(?P<suffix>[^\d\s.,].{0,14})")
 _FLAG = re.compile(r"[*†‡#?!]+|[(\[]?(?:[a-z]{1,3}(?::[a-z])?|estimated?|provisional|good)\.?[)\]]?", re.I)
 _MULTIPLIER = re.compile(r"[kK]|M|bn|mn|[mM]io")
+_TRUTHS = {"true": "1", "false": "0"}  # as a workbook or a frame would hold them
 _TYPOGRAPHY = str.maketrans("−–\N{RIGHT SINGLE QUOTATION MARK}", "--'")
 
 
@@ -39,8 +40,8 @@ def numeral(text: str) -> Numeral:
     """The number in a cell such as "−3,5", "(3.5)", "3.5-", "12.3 e" or "45%"."""
     if _EITHER.fullmatch(text):
         return Numeral(text)
-    if len(text) > 60:
-        return Numeral()
+    if len(text) > 60 or text.lower() in _TRUTHS:
+        return Numeral(_TRUTHS.get(text.lower(), ""))
     # Superscripts stay as they are: "12²" is a footnote, not 122.
     plain = "".join(c if c in "¹²³" else unicodedata.normalize("NFKC", c) for c in text).translate(
         _TYPOGRAPHY

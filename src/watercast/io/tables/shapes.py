@@ -11,7 +11,7 @@ from watercast.errors import InputError
 from watercast.io import vocabulary
 from watercast.io.log import Finding, Log, quoted
 from watercast.io.names import folded, matches
-from watercast.io.tables.across import PERIOD, lengthen
+from watercast.io.tables.across import PERIOD, lengthen, unfold
 from watercast.io.tables.header import is_unnamed
 from watercast.io.tables.ids import Keys, check_spellings, id_columns, keys_of
 from watercast.io.tables.numbers import NumberReader, Variable
@@ -43,8 +43,10 @@ def read_blocks(table: Table, options: ReadOptions, order: DateOrder, log: Log) 
         raise InputError(f"{table.source} has no rows of data with a time and a number.\nCheck the export.")
     labels: list[str] = []
     if table.periods:
-        table, labels = lengthen(table, log)
+        table, labels = lengthen(table, options.only, log)
         options = replace(options, time=(PERIOD,))
+    else:
+        table = unfold(table, log)
     numbers = NumberReader(table, options, log)
     blocks = []
     for times, values in find_times(table, options.time, options.id):
@@ -102,13 +104,17 @@ def _block(
 ) -> Block:
     ids, totals = id_columns(table, stamps.wall, options.id, labels)
     keys, table = keys_of(table, ids), table.without(ids)
+    if not options.id and (
+        guessed := [c.name for c in ids if not _is_label(c) and not _names_ids(c, labels)]
+    ):
+        log.remarks.append(f"{table.source}: {quoted(guessed)} tells rows of one time apart, so it is an id.")
     if totals is not None:
         log.add(
             Finding(table.source, "skipped as parts of a total that is read", np.unique(table.rows[~totals]))
         )
         rows = np.flatnonzero(totals)
         table, stamps, keys = table.take(rows), stamps.take(rows), Keys(keys.codes[rows], keys.ids)
-    check_spellings(table, keys)
+    check_spellings(table, keys, stamps.wall)
     variables, ignored = [], []
     for column in table.columns:
         wanted = any(matches(name, [column.name]) for name in options.target)
@@ -141,11 +147,15 @@ def _block(
     )
 
 
+def _names_ids(column: Column, labels: list[str]) -> bool:
+    return column.name in labels or column.name == "unique_id" or vocabulary.ID.spell(column.name)
+
+
 def _is_clerical(column: Column) -> bool:
     """Whether a column of numbers is a row counter, a site's number or a quality code."""
     if vocabulary.FLAG.spell(column.name):
         return True
-    if vocabulary.ID.spell(column.name) and len(set(column.sample)) == 1 and column.sample[0].isalnum():
+    if vocabulary.SERIAL.spell(column.name) and len(set(column.sample)) == 1:
         return True
     if is_unnamed(column.name) or folded(column.name) in (
         "#",

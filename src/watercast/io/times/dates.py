@@ -8,7 +8,7 @@ import numpy as np
 
 from watercast.arrays import Ints
 from watercast.errors import InputError
-from watercast.io.times.spellings import ORDERS, Day, Order, read_date
+from watercast.io.times.spellings import ORDERS, Day, Order, is_split_year, read_date
 from watercast.options.reading import ReadOptions
 
 NO_TIME = np.iinfo(np.int64).min
@@ -51,6 +51,9 @@ def read_dates(
 
     `label` is the column's header, which may spell out the format. `cite(i)` names the row of `texts[i]`.
     """
+    dated = [text for text in texts if text[:1].isdigit()]
+    if len(dated) > 1 and all(map(is_split_year, dated)):  # 2001/02 is no February if 2002/03 follows
+        texts = [text[:4] if text[:1].isdigit() else text for text in texts]
     readings = [read_date(text) for text in texts]
     days = {order: _numbered([reading.get(order) for reading in readings]) for order in ORDERS}
     readable = np.array([bool(reading) for reading in readings], bool)
@@ -82,7 +85,7 @@ def read_dates(
     spelled = [order for order, pattern in _FORMATS.items() if re.search(pattern, label, re.IGNORECASE)]
     first = int(np.argmax(days[rivals[0]] != days[fitting[0]]))
     dotted: list[Order] = (
-        ["day"] if re.fullmatch(r"\d+\. ?\d+\. ?\d{4}", texts[first]) else []
+        ["day"] if "." in texts[first] and "year" not in fitting else []
     )  # never month first
     for order in (*spelled, known.preferred, *dotted):
         if order in fitting:

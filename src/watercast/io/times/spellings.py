@@ -122,7 +122,13 @@ def is_date(cell: str) -> bool:
     if len(cell) > 80 or re.fullmatch(r"[\d.]{,7}|\d+", cell):
         return False
     date, clock = split(cell)
-    return bool(read_date(date) and (not clock or read_clock(clock)))
+    return is_split_year(cell) or bool(read_date(date) and (not clock or read_clock(clock)))
+
+
+def is_split_year(text: str) -> bool:
+    """Whether a cell is a financial or a water year, such as 2019/20."""
+    match = re.fullmatch(r"([12]\d{3})[-/–](\d\d|\d{4})", text)
+    return bool(match and str(int(match[1]) + 1).endswith(match[2]))
 
 
 def is_clock(cell: str) -> bool:
@@ -133,7 +139,7 @@ def is_clock(cell: str) -> bool:
 def period(cell: str) -> tuple[int, ...] | None:
     """A key that sorts the periods that head columns; None for any other cell."""
     date, clock = split(cell[:80])
-    readings = read_date(date)
+    readings = read_date(date) or (read_date(date[:4]) if is_split_year(date) else {})
     return (*next(iter(readings.values()))[:3], len(clock)) if readings else None
 
 

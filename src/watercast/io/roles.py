@@ -1,0 +1,65 @@
+"""What each column is for: known ahead, rain, or a volume."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from watercast.arrays import Floats, Ints
+from watercast.errors import InputError
+from watercast.io import limits
+from watercast.io.grids.binning import How, is_rain
+from watercast.io.names import find, folded, matches
+from watercast.io.tables.numbers import Variable
+from watercast.options.reading import ReadOptions
+from watercast.panel import Covariate
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user said of columns, by their real names."""
+
+    known_ahead: frozenset[str]
+    rain: frozenset[str]
+    summed: frozenset[str]
+
+    @classmethod
+    def of(cls, options: ReadOptions, targets: Sequence[str], covariates: Sequence[str]) -> "Roles":
+        """Match the names in the options to the columns."""
+        ahead = [name for name in options.known_ahead if folded(name) != "all" or matches(name, covariates)]
+        if ahead and not covariates:
+            raise InputError(
+                f'--known-ahead: "{ahead[0]}" is not a covariate, as there are none.\n'
+                "Add --target or --covariates."
+            )
+
+        def resolved(wanted: Sequence[str], names: Sequence[str], option: str, noun: str) -> frozenset[str]:
+            return frozenset(names[find(name, names, option, noun)] for name in wanted)
+
+        known, columns = resolved(ahead, covariates, "--known-ahead", "covariate"), [*targets, *covariates]
+        summed = (
+            targets if options.sum == ("all",) else resolved(options.sum, columns, "--sum", "numeric column")
+        )
+        return cls(
+            frozenset(covariates) if len(ahead) < len(options.known_ahead) else known,
+            resolved(options.rain, columns, "--rain", "numeric column"),
+            frozenset(summed),
+        )
+
+    def how(self, variable: Variable, target: bool) -> How:
+        """How readings combine into a longer interval."""
+        if variable.name in self.summed:
+            return "sum"
+        return "rain" if variable.name in self.rain or is_rain(variable, target) else "mean"
+
+    def covariate(self, name: str, values: Floats, unit: str, rows: Ints) -> Covariate:
+        """A covariate whose series `i` has `values[rows[i]]`, or nothing where that is -1."""
+        shared = (rows >= 0).all() and all(
+            np.array_equal(row, values[0], equal_nan=True) for row in values[1:]
+        )
+        if not shared:
+            limits.check(f'"{name}"', len(rows) * values.shape[1], limits.VALUES, "values on the grid")
+            values = np.where(rows[:, None] >= 0, values[rows], np.nan)
+        return Covariate(
+            name, values[:1].copy() if shared else values, name in self.known_ahead, name in self.rain, unit
+        )
