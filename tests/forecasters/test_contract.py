@@ -92,6 +92,12 @@ def test_when_other_series_are_awkward_then_each_gets_a_forecast_or_a_reason(exp
     assert np.isnan(made[6]).all()
 
 
+def test_when_a_series_wakes_from_next_to_nothing_then_its_neighbour_is_unharmed(expert, values):
+    waking = values[1] * np.where(np.arange(values.shape[1]) < 7 * WEEK, 1e-9, 1)
+    made = forecast(expert, panel([values[0], waking]))[0]
+    assert np.nanmean(np.abs(made / values[0, ORIGIN : ORIGIN + HORIZON] - 1)) < 0.04
+
+
 @pytest.mark.parametrize(
     ("step", "length"),
     [(Span(3600, "second"), n) for n in (1, 2, 30, 200, 340)]

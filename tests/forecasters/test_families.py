@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import toeplitz
 from scipy.special import huber
-from statsmodels.regression import linear_model
+from statsmodels.tsa.stattools import acovf
 from synthetic import WEEK, demand, panel, pattern, record, showers, values_of
 
 from watercast.days_off import DaysOff
@@ -18,10 +19,11 @@ def forecast(name, data, origin, horizon=WEEK, days_off=None):
     return EXPERTS[name].model.fit(history)(history)
 
 
-def test_when_solving_yule_walker_then_the_coefficients_are_those_of_statsmodels():
+def test_when_solving_yule_walker_then_the_coefficients_solve_statsmodels_equations():
     noise = np.random.default_rng(0).normal(size=(500, 2))
     series = pd.DataFrame(noise).ewm(alpha=0.3).mean().to_numpy().T
-    expected = [linear_model.yule_walker(row, 30, method="mle", demean=False)[0] for row in series]
+    covariances = [acovf(row, demean=False, nlag=30) for row in series]
+    expected = [np.linalg.solve(toeplitz(c[:-1]), c[1:]) for c in covariances]
     np.testing.assert_allclose(yule_walker(autocorrelation(series, 30)), expected, atol=1e-10)
 
 

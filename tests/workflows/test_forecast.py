@@ -85,7 +85,7 @@ def test_when_a_series_cannot_be_forecast_then_the_reason_is_stated(awkward):
     text = "\n".join(awkward.notes)
     assert 'No forecast for "empty": it has no usable reading' in text
     assert 'No forecast for "ended": its last reading, on 2023-01-29 23:00, is too old' in text
-    assert 'No intervals for "sparse", "newborn"' in text
+    assert 'No intervals for "late", "newborn"' in text
     assert "failed" not in text
     assert set(awkward.left_out.query("unique_id == 'late'")["model"]) == {
         "ar",

@@ -13,6 +13,8 @@ from watercast.features.lags import level_columns, shape_columns, variability
 from watercast.features.weather import weather_columns
 
 _ROWS = 140_000  # over all the series; more add little
+# A series that wakes from zero departs by millions of its scale, which would swamp the series beside it.
+_WILD = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,8 @@ def past_examples(history: History) -> Examples:
     rows = _sample(history)
     design, baseline = _design(history, rows), rows.baseline
     real = history.observed[:, baseline.start + rows.targets]
-    outcome = np.where(real, (baseline.values[:, rows.targets] - design.base) / design.scale, np.nan)
+    outcome = (baseline.values[:, rows.targets] - design.base) / design.scale
+    outcome[~real | (np.abs(outcome) > _WILD)] = np.nan
     return Examples(
         design, outcome.astype(np.float32), (baseline.length - rows.targets) / history.calendar.season
     )
@@ -86,17 +89,14 @@ def _design(history: History, rows: Outlook) -> Design:
         *weather_columns(history, rows, restless),
     ]
 
-    def stack(chosen: list[Column]) -> Floats:
-        return np.stack([np.broadcast_to(c.values, scale.shape) for c in chosen], axis=1, dtype=np.float32)
+    def stack(chosen: list[Floats]) -> Floats:
+        return np.stack([np.broadcast_to(values, scale.shape) for values in chosen], axis=1)
 
-    additive, splitting = [c for c in columns if c.additive], [c for c in columns if c.splitting]
-    return Design(
-        np.nan_to_num(stack(additive), copy=False),
-        stack(splitting),
-        rows.targets - rows.origins,
-        rows.forecast,
-        scale,
-    )
+    splitting = stack([column.values for column in columns if column.splitting])
+    additive = stack([column.values for column in columns if column.additive])
+    additive[np.isnan(additive)] = 0
+    additive.clip(-_WILD, _WILD, out=additive)
+    return Design(additive, splitting, rows.targets - rows.origins, rows.forecast, scale)
 
 
 def _scale(history: History, rows: Outlook) -> Floats:

@@ -25,7 +25,10 @@ class Boosting:
 
     def fit(self, history: History) -> Predictor:
         """Grow the trees. The linear start lets them follow a departure larger than any in the past."""
-        import lightgbm
+        try:
+            import lightgbm
+        except OSError as error:  # its wheels do not carry OpenMP
+            raise OSError("LightGBM needs OpenMP (apt install libgomp1, or brew install libomp)") from error
 
         examples, regression = history.shared(past_examples), history.shared(fit_regression)
         known, linear = np.isfinite(examples.outcome), regression.departure(examples.design)
