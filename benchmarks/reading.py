@@ -22,6 +22,11 @@ from watercast.options.reading import ReadOptions
 
 VALUES = 5_000_000
 TARGET = 2.0
+SHAPES: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "wide": lambda frame: frame.reset_index(),
+    "long by id": lambda frame: frame.unstack().reset_index(name="y"),
+    "long by time": lambda frame: frame.stack().reset_index(name="y"),
+}
 
 
 def compare(label: str, ours: Callable[[], object], theirs: Callable[[], object]) -> float:
@@ -37,16 +42,16 @@ def compare(label: str, ours: Callable[[], object], theirs: Callable[[], object]
     return own / peer
 
 
-def time_csv(folder: Path, series: int, long: bool) -> float:
+def time_csv(folder: Path, series: int, shape: str) -> float:
     """Write one file, check that it reads back exactly, and time it."""
     values = np.random.default_rng(0).gamma(4, 10, (series, VALUES // series)).round(3)
     times = pd.date_range("2010-01-01", periods=values.shape[1], freq="15min", name="ds")
     frame = pd.DataFrame(values.T, times, pd.Index([f"DMA {i}" for i in range(series)], name="unique_id"))
-    write_files(folder, {"data.csv": frame.unstack().reset_index(name="y") if long else frame.reset_index()})
+    write_files(folder, {"data.csv": SHAPES[shape](frame)})
     path = folder / "data.csv"
     np.testing.assert_array_equal(read(path, ReadOptions()).panel.values, values)
     return compare(
-        f"{'long' if long else 'wide'} CSV, {series} series",
+        f"{shape}, {series} series",
         lambda: read(path, ReadOptions()),
         lambda: pd.read_csv(path, parse_dates=["ds"]),
     )
@@ -65,8 +70,9 @@ def time_battle(folder: Path) -> None:
 
 def main() -> int:
     print(f"{'':<36}{'watercast':>11}{'peer':>10}{'ratio':>8}")
+    cases = ((10, "wide"), (500, "wide"), (100, "long by id"), (100, "long by time"))
     with tempfile.TemporaryDirectory() as folder:
-        ratios = [time_csv(Path(folder), *shape) for shape in ((10, False), (500, False), (100, True))]
+        ratios = [time_csv(Path(folder), *shape) for shape in cases]
     if sys.argv[1:]:
         time_battle(Path(sys.argv[1]))
     return int(max(ratios) > TARGET)

@@ -39,13 +39,23 @@ class Records:
 
     @cached_property
     def gaps(self) -> Ints:
-        """The seconds from each row to the next of the same id."""
+        """The seconds from each row to the next of the same id; one id's, if all have the same instants."""
+        if self._alike is not None:
+            return np.diff(self._alike)
         return np.diff(self.instants)[self.keys[1:] == self.keys[:-1]]
 
     @cached_property
     def distinct(self) -> Ints:
         """The instants that occur, in order."""
-        return self.instants if self.keys[0] == self.keys[-1] else np.sort(pd.unique(self.instants))
+        return np.sort(pd.unique(self.instants)) if self._alike is None else self._alike
+
+    @cached_property
+    def _alike(self) -> Ints | None:
+        first = self.instants[: np.searchsorted(self.keys, self.keys[0], "right")]
+        alike = (
+            len(self.instants) % len(first) == 0 and (self.instants.reshape(-1, len(first)) == first).all()
+        )
+        return first if alike else None
 
     def having(self, variables: Sequence[Variable]) -> Self:
         """The same rows with other variables."""
@@ -194,10 +204,13 @@ def _averaged(records: Records, zone: dt.tzinfo | None, log: Log) -> Records:
     keys, instants = records.keys, records.instants
     if ((keys[1:] > keys[:-1]) | ((keys[1:] == keys[:-1]) & (instants[1:] > instants[:-1]))).all():
         return records
-    rank = keys.astype(np.int64) * _KEY + instants
-    order = np.argsort(rank, kind="stable")
-    records, rank = records.take(order), rank[order]
-    repeat = np.concatenate([[False], rank[1:] == rank[:-1]])
+    if (instants[1:] >= instants[:-1]).all():
+        order = np.argsort(keys.astype(np.uint16), kind="stable")  # a radix sort; `limits.SERIES` fits
+    else:
+        order = np.argsort(keys.astype(np.int64) * _KEY + instants, kind="stable")
+    records = records.take(order)
+    keys, instants = records.keys, records.instants
+    repeat = np.append(False, (keys[1:] == keys[:-1]) & (instants[1:] == instants[:-1]))
     if not repeat.any():
         return records
     _check_continuation(records, repeat)

@@ -184,6 +184,8 @@ def _placed(records: Records, spacing: Spacing | None, grid: Grid, gap: int, end
         records.report("moved onto the regular grid", moved, log, routine=bool(slight[moved].all()))
         records = replace(records, instants=snapped) if nearest else records
     if spacing and own and nearest:
-        positions = spacing.positions(records.instants)
+        # A day's start may have been moved by a clock change, so only elapsed time divides exactly.
+        exact = grid.step.unit == "second" and not grid.on_clock
+        positions = containing(grid, records.instants) if exact else spacing.positions(records.instants)
         return Placed(records, positions - 1 if ends else positions, gap)
     return Placed(records, containing(grid, records.instants - ends), gap)

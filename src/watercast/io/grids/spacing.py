@@ -49,7 +49,8 @@ def containing(grid: Grid, instants: Ints) -> Ints:
     """The position of the interval that holds each instant."""
     start = seconds_at(grid, np.zeros(1, np.int64))
     if grid.step.unit == "second" and not grid.on_clock:
-        return (instants - start) // grid.step.count
+        elapsed = instants - start
+        return np.floor_divide(elapsed, grid.step.count, out=elapsed)
     wall, first = on_clock(instants, grid.zone), on_clock(start, grid.zone)
     if grid.step.unit == "month":
         return (_months(wall) - _months(first)) // grid.step.count

@@ -18,9 +18,11 @@ _SEPARATORS = "\t;|, "  # on a tie, the one that is least likely to occur within
 
 def as_utf8(content: bytes, source: str, encoding: str | None) -> bytes:
     """The text of a file, without a byte-order mark or the NULs that loggers pad with."""
-    from charset_normalizer import from_bytes
-
+    if not encoding and content.isascii():  # the same in every encoding, and decoding it would be slow
+        return content.replace(b"\0", b"")
     if not encoding:
+        from charset_normalizer import from_bytes
+
         found = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=100)  # keeps odd but valid UTF-8
         fits = [
             name for fit in found for name in fit.could_be_from_charset if name == "utf_8" or fit.chaos < 0.3
