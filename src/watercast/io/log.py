@@ -26,6 +26,20 @@ class Log:
 
     findings: list[Finding] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    _treated: dict[str, dict[str, int]] = field(default_factory=dict)
+
+    def treat(self, column: str, how: str, intervals: int = 0) -> None:
+        """Record what was done to a column on the grid. Columns treated alike share a sentence."""
+        self._treated.setdefault(how, {})[column] = intervals
+
+    def assumptions(self) -> tuple[str, ...]:
+        """The remarks, and how columns were treated."""
+        counts = {how: sum(columns.values()) for how, columns in self._treated.items()}
+        treated = (
+            f"{quoted(self._treated[how])}: {counted(count, 'interval') + ' ' if count else ''}{how}."
+            for how, count in counts.items()
+        )
+        return (*dict.fromkeys(self.remarks), *treated)
 
     def add(self, finding: Finding) -> None:
         """Keep a finding, unless it concerns no row."""
@@ -34,7 +48,7 @@ class Log:
 
     def notes(self) -> tuple[str, ...]:
         """One sentence for each kind of finding in each source, then the remarks."""
-        return (*describe(f for f in self.findings if not f.routine), *dict.fromkeys(self.remarks))
+        return (*describe(f for f in self.findings if not f.routine), *self.assumptions())
 
 
 def describe(findings: Iterable[Finding], most: int = 3) -> list[str]:

@@ -79,7 +79,7 @@ def _read(parts: list[Any], options: ReadOptions) -> Reading:
     return Reading(
         Panel(tuple(one.name for one in series), values, grid, named_units, covariates, excluded),
         tuple(log.findings),
-        tuple(dict.fromkeys(log.remarks)),
+        log.assumptions(),
         log.notes(),
         tuple(dict.fromkeys(block.source for block in blocks)),
         tuple(dict.fromkeys(name for block in blocks for name in block.time_names)),

@@ -56,13 +56,14 @@ class Intervals:
         rows = lanes[self.records.keys]
         if not coarser:
             if total:
-                log.remarks.append(f'"{variable.name}" is summed over each step.')
+                log.treat(variable.name, f"summed over intervals of {grid.step}")
             cells = cells_of(lanes, self.records.keys, containing(grid, anchors), shape)
             return gather(variable.values, cells, shape, total), variable.unit
         if not known_ahead:
-            log.remarks.append(
-                f'"{variable.name}" has a longer step than the data, so each value counts from the end '
-                "of its period, when it is known; --known-ahead applies it to the period itself."
+            log.treat(
+                variable.name,
+                "coarser than the data, so each value counts from the end of its period, when it is known; "
+                "--known-ahead applies it to the period itself",
             )
         # A day's mean or total is not known until the day is over.
         starts, ends = self.starts, self.ends

@@ -22,7 +22,7 @@ from watercast.io.grids.spacing import (
     typical_gap,
 )
 from watercast.io.grids.totalisers import volumes
-from watercast.io.log import Log, counted
+from watercast.io.log import Log
 from watercast.io.records import Records, held
 from watercast.io.selection import Series
 from watercast.io.tables.numbers import Variable
@@ -88,11 +88,9 @@ class Placement:
         cells = part.cells(lanes, shape)
         values = gather(variable.values, cells, shape, total)
         if total:
-            log.remarks.append(f'"{variable.name}" is summed over each {self.grid.step}.')
+            log.treat(variable.name, f"summed over intervals of {self.grid.step}")
         elif self.resampled:
-            log.remarks.append(
-                f"Readings are averaged over each {self.grid.step}; --sum COL adds volumes instead."
-            )
+            log.treat(variable.name, f"averaged over intervals of {self.grid.step}; --sum adds up volumes")
         if self.resampled and self.regular:
             count = np.nan_to_num(gather(np.isfinite(variable.values) * 1.0, cells, shape, True))
             # The tenth is for months, which are not all of the mean length.
@@ -101,9 +99,7 @@ class Placement:
             values = np.where(dropped, np.nan, values)
             for which, outcome in ((dropped, "left missing"), (partial & ~dropped, "computed from the rest")):
                 if which.any():
-                    log.remarks.append(
-                        f'"{variable.name}": {counted(which.sum(), "interval")} short of readings, {outcome}.'
-                    )
+                    log.treat(variable.name, f"short of readings, {outcome}", int(which.sum()))
         return values, variable.unit
 
     def volumes(self, part: Placed, variable: Variable, lanes: Ints, log: Log) -> Floats:
