@@ -40,7 +40,7 @@ def backtest(data: Any, *, out: Folder | None = None, **options: Any) -> "Backte
     check_folder(out)
     reading = read(data, reading_options)
     panel = reading.panel
-    method = Method.of(panel.grid, calendar_options, method_options)
+    method = Method.of(panel, calendar_options, method_options)
     origins = backtest_origins(panel, method.horizon, own)
 
     issues = walk_forward(panel, method, origins)

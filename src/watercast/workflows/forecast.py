@@ -38,7 +38,7 @@ def forecast(data: Any, *, out: Folder | None = None, **options: Any) -> "Foreca
     check_folder(out)
     reading = read(data, reading_options)
     panel = reading.panel
-    method = Method.of(panel.grid, calendar_options, method_options)
+    method = Method.of(panel, calendar_options, method_options)
     origin = panel.length if own.origin is None else parse_origin(own.origin, "--origin", panel)
     _refuse_to_ignore_forecasts(panel, method.horizon.after(origin), own)
 

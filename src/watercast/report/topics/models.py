@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from watercast.evaluation.method import Method
+from watercast.forecasters import family
 from watercast.panel import Panel
 from watercast.report.blocks import Block, Bullets, Section, Text
 from watercast.report.phrases import counted
@@ -17,7 +18,7 @@ class Models(Topic):
 
     def __init__(self, panel: Panel, method: Method, catalogue: pd.DataFrame, left_out: pd.DataFrame) -> None:
         about = catalogue.set_index("model")["description"]
-        self.pool = [f"{expert.name}: {about[expert.name]}" for expert in method.pool]
+        self.pool = [f"{expert.name}: {about[family(expert.name)]}" for expert in method.pool]
         self.known_ahead = any(covariate.known_ahead for covariate in panel.covariates)
         self.left_out, self.affected = Rows(left_out), left_out["unique_id"].nunique()
 
