@@ -43,10 +43,12 @@ def showers(length, seed=0):
 
 
 def panel(values, *covariates, start=MONDAY, step=HOUR, tz=None):
-    """`covariates` are pairs of values and whether they are known ahead."""
+    """`covariates` are pairs of values and whether they are known ahead. By months, the first is people."""
     values = np.atleast_2d(np.array(values, float))
     drivers = tuple(
-        Covariate(f"x{i}", np.atleast_2d(np.array(x, float)), known)
+        Covariate(
+            f"x{i}", np.atleast_2d(np.array(x, float)), known, population=i == 0 and step.unit == "month"
+        )
         for i, (x, known) in enumerate(covariates)
     )
     ids = tuple(f"s{index}" for index in range(len(values)))

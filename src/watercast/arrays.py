@@ -102,3 +102,11 @@ class Means:
         starts, ends = np.clip(ends - span, 0, last), np.clip(ends, 0, last)
         total, count = (x.take(ends, axis=-1) - x.take(starts, axis=-1) for x in (self._total, self._count))
         return ratio(total, count)
+
+
+def interpolate(values: Floats) -> Floats:
+    """`values` with a straight line across each gap that has a value on both sides."""
+    known, times = np.isfinite(values), np.arange(values.shape[-1])
+    left, right = latest(known), times[-1] - latest(known[..., ::-1])[..., ::-1]
+    before, after = carry(values), carry(values[..., ::-1])[..., ::-1]
+    return before + (after - before) * ratio(times - left, right - left, 0.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -15,3 +16,12 @@ def suggestion(name: str, choices: Iterable[str], most: int = 12) -> str:
         return f'Did you mean "{close[0]}"?'
     listed = ", ".join(f'"{choice}"' for choice in names[:most])
     return f"Choose from {listed}{', ...' if len(names) > most else '.'}"
+
+
+def require_extra(extra: str, user: str) -> None:
+    """Stop if `extra`, written as its name and one of its modules ("neural:torch"), is not installed."""
+    name, _, module = extra.partition(":")
+    if extra and find_spec(module) is None:
+        raise InputError(
+            f'{user} needs the {name} extra. In the watercast folder, run: pip install ".[{name}]"'
+        )

@@ -13,6 +13,7 @@ from watercast.errors import InputError
 
 DAY = 86_400
 Unit = Literal["second", "day", "month"]
+Cadence = Literal["sub-daily", "daily", "monthly", "annual"]  # "monthly" runs from weeks to half years
 _SECONDS: dict[Unit, int] = {"second": 1, "day": DAY, "month": 2_629_746}  # the mean Gregorian month
 _WORDS: dict[str, tuple[int, Unit, str]] = {
     "year": (12, "month", "y|yr"),
@@ -48,6 +49,12 @@ class Span:
     def seconds(self) -> int:
         """The nominal length, ignoring clock changes and the lengths of months."""
         return self.count * _SECONDS[self.unit]
+
+    @property
+    def cadence(self) -> Cadence:
+        """The kind of data that has this step, which decides the models that suit it."""
+        days = self.seconds / DAY
+        return "sub-daily" if days < 1 else "daily" if days < 7 else "monthly" if days < 360 else "annual"
 
     def __str__(self) -> str:
         word, size = next(

@@ -10,7 +10,8 @@ import pandas as pd
 from watercast.arrays import Bools, Floats
 from watercast.grid import Grid
 
-GROUP = 16  # the most series that are cleaned and modelled together
+# The most series that are cleaned and modelled together. Short series have more to borrow.
+GROUP = {"sub-daily": 16, "daily": 16, "monthly": 64, "annual": 512}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Covariate:
     known_ahead: bool = False
     rain: bool = False  # named as rain by the user; otherwise rain is recognised from its values
     unit: str = ""
+    population: bool = False  # the head count behind a volume per head
 
     def __post_init__(self) -> None:
         self.values.setflags(write=False)
@@ -57,7 +59,7 @@ class Panel:
 
     def groups(self) -> list["Panel"]:
         """Consecutive groups of nearly equal size. They bound memory, and never depend on the workers."""
-        count = -(-len(self.ids) // GROUP)
+        count = -(-len(self.ids) // GROUP[self.grid.step.cadence])
         edges = [len(self.ids) * index // count for index in range(count + 1)]
         return [self._rows(slice(*pair)) for pair in pairwise(edges)]
 

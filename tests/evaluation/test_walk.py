@@ -9,7 +9,7 @@ import pytest
 from synthetic import WEEK, demand, showers
 
 import watercast
-from watercast.forecasters import EXPERTS, Expert, Needs
+from watercast.forecasters import MODELS, Needs
 
 ISSUED = [
     "unique_id",
@@ -118,7 +118,7 @@ def test_when_a_model_breaks_then_it_is_named_and_the_others_forecast(monkeypatc
         def fit(self, history):
             raise ArithmeticError("no convergence")
 
-    monkeypatch.setitem(EXPERTS, "broken", Expert("broken", Broken(), 1.0))
+    monkeypatch.setitem(MODELS, "broken", Broken())
     result = watercast.forecast(demand(2), models=["broken", "profile"])
 
     assert 'Left broken out of "a", "b": it failed with ArithmeticError: no convergence.' in result.notes

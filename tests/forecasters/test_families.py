@@ -9,14 +9,14 @@ from statsmodels.tsa.stattools import acovf
 from synthetic import WEEK, demand, panel, pattern, record, showers, values_of
 
 from watercast.days_off import DaysOff
-from watercast.forecasters import EXPERTS
+from watercast.forecasters import MODELS
 from watercast.forecasters.autoregression import autocorrelation, yule_walker
 from watercast.forecasters.network import forward, gradients
 
 
 def forecast(name, data, origin, horizon=WEEK, days_off=None):
     history = record(data, days_off).history(origin, horizon)
-    return EXPERTS[name].model.fit(history)(history)
+    return MODELS[name].fit(history)(history)
 
 
 def test_when_solving_yule_walker_then_the_coefficients_solve_statsmodels_equations():

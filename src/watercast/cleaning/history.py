@@ -20,8 +20,10 @@ class Driver:
     """A cleaned covariate, (1 or series, slots), to the origin or, if known ahead, to the horizon."""
 
     values: Floats
+    observed: Bools
     known_ahead: bool
     rain: bool  # judged from the values before the origin
+    population: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +89,13 @@ class Record:
         if window is not None:
             inside = np.arange(origin) >= origin - window
             values, observed = np.where(inside, values, np.nan), observed & inside
-        drivers = tuple(
-            Driver(
-                cleaner.until(origin + horizon * covariate.known_ahead).values,
-                covariate.known_ahead,
-                bool(cleaner.rain[:, origin - 1].mean() > 0.5),
+        drivers = []
+        for covariate, cleaner in self.covariates:
+            known = cleaner.until(origin + horizon * covariate.known_ahead)
+            rain = bool(cleaner.rain[:, origin - 1].mean() > 0.5)
+            drivers.append(
+                Driver(
+                    known.values, known.flags == Flag.OK, covariate.known_ahead, rain, covariate.population
+                )
             )
-            for covariate, cleaner in self.covariates
-        )
-        return History(values, observed, drivers, self.calendar, horizon + slack)
+        return History(values, observed, tuple(drivers), self.calendar, horizon + slack)

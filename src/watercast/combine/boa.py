@@ -39,12 +39,18 @@ class Aggregation:
 
 
 def aggregate(
-    experts: Floats, outcomes: Floats, prior: Floats, settings: BOA, delay: Ints | int = 1
+    experts: Floats,
+    outcomes: Floats,
+    prior: Floats,
+    settings: BOA,
+    delay: Ints | int = 1,
+    tilts: Floats | None = None,
 ) -> Aggregation:
     """Combine `experts`, (origins, experts, series, quantiles, leads), origin by origin.
 
     `outcomes` is (origins, series, leads). NaN marks an absent expert or a missing outcome. A lead's
     outcome becomes known `delay` origins after its forecast: more than 1 where horizons overlap.
+    `tilts`, (origins, experts, series), multiply the weights by what else was known at each origin.
     """
     origins, count, *cell = experts.shape
     series, leads = np.arange(cell[0]), np.arange(cell[-1])
@@ -61,6 +67,8 @@ def aggregate(
             learner.update(x[:, None], f, np.where(due >= 0, y, np.nan)[:, None])
         awake = np.isfinite(experts[origin])[:, None]
         shares = learner.weights * awake
+        if tilts is not None:
+            shares *= tilts[origin][:, None, :, None, None]
         total = shares.sum(axis=0)
         mixed = (shares * np.where(awake, experts[origin][:, None], 0)).sum(axis=0)
         issued[origin] = np.sort(ratio(mixed, total), axis=-2)

@@ -7,7 +7,7 @@ from watercast.arrays import Floats, Ints, carry, either, latest, pad, ratio, re
 LEVELS = (80, 95)
 QUANTILES = (0.1, 0.9, 0.025, 0.975)  # the bounds of those levels, in the order of the tables' columns
 # Those quantiles of a Laplace error with a mean size of 1: the guess before any error is known.
-_LAPLACE = np.array([np.log(2 * q) if q < 0.5 else -np.log(2 - 2 * q) for q in QUANTILES])
+LAPLACE = np.array([np.log(2 * q) if q < 0.5 else -np.log(2 - 2 * q) for q in QUANTILES])
 
 
 def error_quantiles(errors: Floats, delay: Ints, day: int, half_life: float) -> Floats:
@@ -24,7 +24,7 @@ def error_quantiles(errors: Floats, delay: Ints, day: int, half_life: float) -> 
     ratios = [each[np.isfinite(each)] for each in scaled.swapaxes(0, 1)]
     # Errors within a day move together, so that a day's count as about two.
     per_sample = 1 / max(min(day, errors.shape[2]) / 2, 1)
-    guess = _LAPLACE * (1 + 2 / np.maximum(evidence[-1], 1))
+    guess = LAPLACE * (1 + 2 / np.maximum(evidence[-1], 1))
     common = _shrunk(np.concatenate(ratios), per_sample / 30, guess)
     own = np.array([_shrunk(row, per_sample / 400, prior) for row, prior in zip(ratios, common, strict=True)])
     low80, high80, low95, high95 = own.T

@@ -8,6 +8,7 @@ import numpy as np
 from watercast.arrays import Floats, latest
 from watercast.cleaning import History
 from watercast.forecasters import Expert, Needs, Predictor
+from watercast.forecasters.steering import tilts
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Advice:
     forecasts: Floats  # (experts, series, horizon); NaN where an expert is left out
     left_out: dict[tuple[int, int], str]  # why, by expert and series
     silent: Floats  # (series,): slots since the last real reading; infinite if there is none
+    tilts: Floats  # (experts, series): how the series' structure scales each weight
 
 
 def fit_experts(experts: Sequence[Expert], history: History) -> list[Predictor | str]:
@@ -24,10 +26,12 @@ def fit_experts(experts: Sequence[Expert], history: History) -> list[Predictor |
     fitted: list[Predictor | str] = []
     for expert in experts:
         needs = expert.model.needs
-        if needs.seasonal and history.calendar.season == 1:
+        if unmet := needs.unmet(history.calendar.step, history.drivers):
+            fitted.append(unmet)
+        elif needs.seasonal and history.calendar.season == 1:
             fitted.append(f"a step of {history.calendar.step} has no season")
         elif needs.learns and history.readings.max() < needs.least(history.calendar):
-            fitted.append(f"{_too_few(needs, history)} by the last scheduled refit")
+            fitted.append(_too_few(needs, history))
         else:
             try:
                 fitted.append(expert.model.fit(history))
@@ -36,7 +40,9 @@ def fit_experts(experts: Sequence[Expert], history: History) -> list[Predictor |
     return fitted
 
 
-def consult(experts: Sequence[Expert], fitted: Sequence[Predictor | str], history: History) -> Advice:
+def consult(
+    experts: Sequence[Expert], fitted: Sequence[Predictor | str], history: History, steered: bool = False
+) -> Advice:
     """The forecasts from the history's origin."""
     last = latest(history.observed)[:, -1]
     silent = np.where(last >= 0, history.origin - 1 - last, np.inf)
@@ -44,7 +50,7 @@ def consult(experts: Sequence[Expert], fitted: Sequence[Predictor | str], histor
     forecasts = np.full((len(experts), len(alive), history.horizon), np.nan)
     left_out = {}
     for index, (expert, predictor) in enumerate(zip(experts, fitted, strict=True)):
-        reason = predictor if isinstance(predictor, str) else "the series does not vary"
+        reason = predictor if isinstance(predictor, str) else expert.model.needs.otherwise
         if not isinstance(predictor, str) and alive.any():
             try:
                 forecasts[index] = predictor(history)
@@ -54,12 +60,19 @@ def consult(experts: Sequence[Expert], fitted: Sequence[Predictor | str], histor
         usable = alive & enough & np.isfinite(forecasts[index]).all(axis=1)
         forecasts[index, ~usable] = np.nan
         for series in np.flatnonzero(alive & ~usable):
-            left_out[index, int(series)] = reason if enough[series] else _too_few(expert.model.needs, history)
-    return Advice(forecasts, left_out, silent)
+            left_out[index, int(series)] = (
+                reason
+                if enough[series] or isinstance(predictor, str)
+                else _too_few(expert.model.needs, history)
+            )
+    names = [expert.name for expert in experts]
+    return Advice(
+        forecasts, left_out, silent, tilts(names, history) if steered else np.ones(forecasts.shape[:2])
+    )
 
 
 def _too_few(needs: Needs, history: History) -> str:
-    return f"fewer than {needs.least(history.calendar)} readings"
+    return f"fewer than {needs.least(history.calendar)} readings{' to learn from' * needs.learns}"
 
 
 def _failure(error: Exception) -> str:

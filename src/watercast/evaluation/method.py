@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from watercast.days_off import DaysOff
-from watercast.errors import InputError
+from watercast.errors import InputError, require_extra
 from watercast.evaluation.horizon import Length
 from watercast.forecasters import NAIVE, Expert, choose_pool
-from watercast.grid import Grid
+from watercast.forecasters.base import SLOW_STEPS
 from watercast.options.pipeline import CalendarOptions, MethodOptions
+from watercast.panel import Panel
 
 
 @dataclass(frozen=True)
@@ -21,22 +22,34 @@ class Method:
     days_off: DaysOff
     window: Length | None = None  # None for an expanding window
     jobs: int = 1
+    choose: str | None = None  # "best" or "consistent"; None to blend
+    steered: bool = False
 
     @classmethod
-    def of(cls, grid: Grid, calendar: CalendarOptions, options: MethodOptions) -> Self:
+    def of(cls, panel: Panel, calendar: CalendarOptions, options: MethodOptions) -> Self:
         """Check and read the options."""
+        grid, choose = panel.grid, options.choose and options.choose.lower()
         if options.jobs is not None and not (options.jobs.isdecimal() and int(options.jobs) > 0):
             raise InputError(f'--jobs: "{options.jobs}" is not a number of workers. Give 1 or more.')
+        if choose not in (None, "best", "consistent"):
+            raise InputError(f'--choose: "{options.choose}" is no way to choose. Write best or consistent.')
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        pool = choose_pool(grid.step.cadence, options.preset, options.models)
+        if not options.models:  # a preset holds what suits the data; a named model is told why it does not
+            pool = tuple(e for e in pool if not e.model.needs.unmet(grid.step, panel.covariates))
+        for expert in pool:
+            require_extra(expert.model.needs.extra, f"The model {expert.name}")
         return cls(
             Length.horizon(options.horizon, grid),
-            choose_pool(options.preset, options.models),
+            pool,
             DaysOff.of(calendar),
             Length.parse(options.window, "--window", grid) if options.window else None,
             int(options.jobs or cores or 1),
+            choose,
+            grid.step.cadence in SLOW_STEPS and not (options.models or options.fixed_pool),
         )
 
     @property
     def experts(self) -> tuple[Expert, ...]:
-        """The pool, after the naive forecast, which is always run as the yardstick."""
-        return (NAIVE, *(expert for expert in self.pool if expert is not NAIVE))
+        """The pool, beginning with the naive forecast, which is always run as the yardstick."""
+        return self.pool if self.pool[0].name == NAIVE.name else (NAIVE, *self.pool)

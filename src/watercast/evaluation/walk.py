@@ -11,8 +11,7 @@ from threadpoolctl import threadpool_limits
 from watercast.arrays import Floats, Ints, latest, resize
 from watercast.calendar import Calendar
 from watercast.cleaning import Flag, History, Record
-from watercast.combine.boa import BOA, aggregate
-from watercast.combine.intervals import error_quantiles
+from watercast.evaluation.combination import Trail, combine, quantiles
 from watercast.evaluation.experts import Advice, consult, fit_experts
 from watercast.evaluation.horizon import clock_slack
 from watercast.evaluation.issue import Issue, Track
@@ -80,7 +79,9 @@ class _Walk:
         """Fit once, then forecast from each of the origins that share that fit."""
         experts = self.method.experts
         fitted = fit_experts(experts, self._history(self.schedule.refit(origins[0])))
-        advice = {origin: consult(experts, fitted, self._history(origin)) for origin in origins}
+        advice = {
+            origin: consult(experts, fitted, self._history(origin), self.method.steered) for origin in origins
+        }
         for origin, each in advice.items():
             np.maximum(each.forecasts, self._floor(origin), out=each.forecasts)
         return advice
@@ -98,16 +99,9 @@ class _Walk:
         cleaned = self.record.series.until(origin)
         real = resize(np.where(cleaned.flags == Flag.OK, cleaned.values, np.nan), origin + len(leads))
         outcomes = real[:, np.array(trail)[:, None] + leads].swapaxes(0, 1)
-        delay = leads // trail.step + 1
-
-        pool = [index for index, expert in enumerate(method.experts) if expert in method.pool]
-        prior = np.array([method.experts[index].prior for index in pool])
-        learned = aggregate(experts[:, pool, :, None], outcomes, prior, _aggregation(calendar), delay)
-        forecasts = learned.forecasts[:, :, 0]
-        weights = np.zeros_like(experts)
-        weights[:, pool] = learned.weights[:, :, :, 0]
-        half_life = max(14 * calendar.day / trail.step, 2 if calendar.day > 1 else 8)
-        bounds = forecasts[-1] + error_quantiles(outcomes - forecasts, delay, calendar.day, half_life)
+        past = Trail(experts, np.stack([self.advice[each].tilts for each in trail]), outcomes, trail.step)
+        forecasts, weights = combine(past, method, calendar)
+        bounds = forecasts[-1] + quantiles(past, forecasts, calendar)
 
         lead = self._leads(position, origin, len(leads))
         return Issue(
@@ -127,9 +121,3 @@ class _Walk:
         """The lead, in slots, of each real instant in the horizon."""
         slots = self.calendar.slots[position : self.method.horizon.after(position)]
         return np.minimum(slots - origin, most - 1)
-
-
-def _aggregation(calendar: Calendar) -> BOA:
-    """Weights are smoothed over about two days, three hours, half a day or a week, as proves best."""
-    penalties = dict.fromkeys(float(calendar.hours(hours) ** 2) for hours in (48, 3, 12, 200))
-    return BOA(smoothing=tuple(penalties), forget=0.02, fixed_share=0.002, gain=2)

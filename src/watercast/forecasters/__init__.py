@@ -1,6 +1,17 @@
 """The models, and the pools made of them."""
 
 from watercast.forecasters.base import Model, Needs, Predictor
-from watercast.forecasters.registry import EXPERTS, NAIVE, PRESETS, Expert, choose_pool
+from watercast.forecasters.registry import MODELS, NAIVE, POOLS, PRESETS, Expert, choose_pool, family
 
-__all__ = ["EXPERTS", "NAIVE", "PRESETS", "Expert", "Model", "Needs", "Predictor", "choose_pool"]
+__all__ = [
+    "MODELS",
+    "NAIVE",
+    "POOLS",
+    "PRESETS",
+    "Expert",
+    "Model",
+    "Needs",
+    "Predictor",
+    "choose_pool",
+    "family",
+]

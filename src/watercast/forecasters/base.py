@@ -1,15 +1,21 @@
 """The model interface."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import ClassVar, Literal, Protocol, get_args
 
 from watercast.arrays import Floats
 from watercast.calendar import Calendar
-from watercast.cleaning import History
+from watercast.cleaning import Driver, History
+from watercast.grid import Cadence, Span
+from watercast.panel import Covariate
 
 Predictor = Callable[[History], Floats]
 """Forecasts from a later history of the same series: (series, horizon), NaN for a series it cannot do."""
+
+
+ANY_STEP: tuple[Cadence, ...] = get_args(Cadence)
+SLOW_STEPS: tuple[Cadence, ...] = ("annual", "monthly")
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,20 @@ class Needs:
     readings: int = 1
     learns: bool = True  # false if `fit` ignores its history
     seasonal: bool = False  # the time step must have a daily, weekly or yearly cycle
+    cadences: tuple[Cadence, ...] = ANY_STEP  # the one that it is made for comes first
+    drivers: Literal["", "any", "population"] = ""
+    extra: str = ""  # the extra that it needs, and a module of it, as in "neural:torch"
+    otherwise: str = "the series does not vary"  # why it would give NaN for a series that has all this
+
+    def unmet(self, step: Span, covariates: Sequence[Covariate | Driver]) -> str | None:
+        """Why no series with this step and these covariates will do."""
+        if step.cadence not in self.cadences:
+            return f"it is not made for a step of {step}"
+        if self.drivers == "any" and not covariates:
+            return "it needs covariates"
+        if self.drivers == "population" and not any(covariate.population for covariate in covariates):
+            return "it needs a population (name the covariate with --population)"
+        return None
 
     def least(self, calendar: Calendar) -> int:
         """The fewest real readings that will do."""
@@ -27,7 +47,11 @@ class Needs:
 
     def __str__(self) -> str:
         readings = f"{self.readings} reading{'s' if self.readings > 1 else ''}"
-        return f"{self.seasons:g} seasons and {readings}" if self.seasons else readings
+        seasons, drivers = (
+            self.seasons and f"{self.seasons:g} seasons",
+            self.drivers.replace("any", "drivers"),
+        )
+        return ", ".join(filter(None, (seasons or "", readings, drivers, self.extra.partition(":")[0])))
 
 
 class Model(Protocol):

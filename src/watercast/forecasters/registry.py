@@ -1,16 +1,66 @@
-"""The models by name, and the presets."""
+"""The models by name, and the pools made of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from watercast.errors import InputError, suggestion
+from watercast.forecasters import daily
 from watercast.forecasters.autoregression import Autoregression
 from watercast.forecasters.base import Model
 from watercast.forecasters.boosting import Boosting
+from watercast.forecasters.growth import Growth
 from watercast.forecasters.linear import Linear
 from watercast.forecasters.naive import SeasonalNaive
 from watercast.forecasters.network import Network
+from watercast.forecasters.per_head import PerHead, UnitLoad
 from watercast.forecasters.profile import Profile
+from watercast.forecasters.regressors import BaselineVote, Forest, StructureVote
+from watercast.forecasters.trend import Drift, Trend
+from watercast.grid import Cadence
+
+MODELS: dict[str, Model] = {
+    "naive": SeasonalNaive(),
+    "profile": Profile(),
+    "ar": Autoregression(),
+    "linear": Linear(),
+    "boosting": Boosting(),
+    "network": Network(),
+    **daily.MODELS,
+    "drift": Drift(),
+    "trend": Trend(),
+    "growth": Growth(),
+    "per-head": PerHead(),
+    "unit-load": UnitLoad(),
+    "rf": Forest(),
+    "vr-sa": StructureVote(),
+    "vr-base": BaselineVote(),
+}
+# The default pools, with each model's weight before anything is learned.
+POOLS: dict[Cadence, dict[str, float]] = {
+    "sub-daily": {
+        "naive": 0.005,
+        "profile": 0.015,
+        "ar": 0.25,
+        "linear": 0.07,
+        "boosting": 0.36,
+        "network": 0.3,
+    },
+    "daily": daily.POOL,
+    "monthly": {"naive": 0.02, "profile": 0.1, "linear": 0.2, "boosting": 0.15, "drift": 0.15, "trend": 0.38},
+    "annual": {
+        "naive": 0.1,
+        "drift": 0.15,
+        "trend": 0.25,
+        "growth": 0.3,
+        "per-head": 0.15,
+        "unit-load": 0.05,
+    },
+}
+PRESETS: dict[str, frozenset[str]] = {  # what each leaves out of the default pool
+    "fast": frozenset({"boosting", *daily.SLOW}),
+    "default": frozenset(),
+}
 
 
 @dataclass(frozen=True)
@@ -19,36 +69,54 @@ class Expert:
 
     name: str
     model: Model
-    prior: float  # its weight before anything is learned, relative to the others
+    prior: float = 0.2  # relative to the others
 
 
-NAIVE = Expert("naive", SeasonalNaive(), 0.005)
-EXPERTS = {
-    expert.name: expert
-    for expert in (
-        NAIVE,
-        Expert("profile", Profile(), 0.015),
-        Expert("ar", Autoregression(), 0.25),
-        Expert("linear", Linear(), 0.07),
-        Expert("boosting", Boosting(), 0.36),
-        Expert("network", Network(), 0.3),
-    )
-}
-PRESETS = {
-    "fast": ("naive", "profile", "ar", "linear", "network"),
-    "default": ("naive", "profile", "ar", "linear", "boosting", "network"),
-}
+NAIVE = Expert("naive", MODELS["naive"])
 
 
-def choose_pool(preset: str | None, names: Sequence[str]) -> tuple[Expert, ...]:
-    """The experts in `names` or else those of `preset`, in the registry's order."""
+def choose_pool(cadence: Cadence, preset: str | None, names: Sequence[str]) -> tuple[Expert, ...]:
+    """The experts in `names`, or else those of `preset` for this cadence, in the registry's order."""
     if preset and names:
         raise InputError("--preset and --models each choose the pool. Give one of them.")
-    preset = (preset or "default").lower()
+    preset, priors = (preset or "default").lower(), POOLS[cadence]
     if preset not in PRESETS:
         raise InputError(f'--preset: there is no preset "{preset}". {suggestion(preset, PRESETS)}')
-    chosen = [name.lower() for name in names] or PRESETS[preset]
-    for name in chosen:
-        if name not in EXPERTS:
-            raise InputError(f'--models: there is no model "{name}". {suggestion(name, EXPERTS)}')
-    return tuple(expert for name, expert in EXPERTS.items() if name in chosen)
+    chosen = {name.lower() for name in names} or priors.keys() - PRESETS[preset]
+    experts = [
+        Expert(name, _variant(name), priors.get(family(name), Expert.prior)) for name in sorted(chosen)
+    ]
+    return tuple(sorted(experts, key=lambda expert: list(MODELS).index(family(expert.name))))
+
+
+def family(name: str) -> str:
+    """The registered model behind a name such as `vr-sa:depth=3`."""
+    return name.partition(":")[0]
+
+
+def settings_of(model: Any) -> dict[str, float]:
+    """The numbers that `name:setting=value` can change. Each is positive."""
+    return {f.name: value for f in fields(model) if type(value := getattr(model, f.name)) in (int, float)}
+
+
+def _variant(name: str) -> Model:
+    base, *changes = name.split(":")
+    if base not in MODELS:
+        raise InputError(f'--models: there is no model "{base}". {suggestion(base, MODELS, most=40)}')
+    model: Any = MODELS[base]
+    settings = settings_of(model)
+    for key, _, text in (change.partition("=") for change in changes):
+        if key not in settings:
+            advice = suggestion(key, settings) if settings else "It has none."
+            raise InputError(f'--models: {base} has no setting "{key}". {advice}')
+        try:
+            value = type(settings[key])(text)
+        except ValueError:
+            value = 0
+        if not 0 < value <= 100 * settings[key]:
+            raise InputError(
+                f'--models: "{text}" does not suit {key}. Give a positive number like '
+                f"{base}:{key}={settings[key]}, up to 100 times that."
+            )
+        model = replace(model, **{key: value})
+    return model

@@ -16,7 +16,7 @@ from watercast.io.grids.spacing import typical_gap
 from watercast.io.grids.totalisers import only_rises
 from watercast.io.log import Finding, Log, quoted
 from watercast.io.records import Records, load_blocks, merge
-from watercast.io.roles import Roles
+from watercast.io.roles import Roles, mark_population
 from watercast.io.selection import Series, choose_variables, keep_only, lanes_for, list_series
 from watercast.io.times.dates import DateOrder
 from watercast.io.times.zones import parse_zone, zone_of
@@ -72,6 +72,7 @@ def _read(parts: list[Any], options: ReadOptions) -> Reading:
     covariates = join_covariates(
         _drivers(placement, drivers, series, roles, log), files, series, grid, length, roles, log
     )
+    covariates = mark_population(covariates, options.population)
     excluded = read_exclusions(options, everything, series, grid, length, log)
 
     by_id = {name: unit for block in blocks for name, unit in block.units.items()}

@@ -1,7 +1,8 @@
 """What each column is for: known ahead, rain, or a volume."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +10,16 @@ from watercast.arrays import Floats, Ints
 from watercast.errors import InputError
 from watercast.io import limits
 from watercast.io.grids.binning import How, is_rain
-from watercast.io.names import find, folded, matches
+from watercast.io.names import find, folded, matches, stem
 from watercast.io.tables.numbers import Variable
 from watercast.options.reading import ReadOptions
 from watercast.panel import Covariate
+
+_PEOPLE = re.compile(
+    r"population|(?<![a-z])pop(?![a-z])|people|residents|inhabitants|einwohner|bevölkerung|popolazione|abitanti"
+    r"|población|habitantes|habitants|inwoners|인구|人口"
+)
+_PART = re.compile(r"densit|dichte|active|growth|rate|share|%|(?<![a-z])per(?![a-z])|밀도|경제활동|密度")
 
 
 @dataclass(frozen=True)
@@ -63,3 +70,15 @@ class Roles:
         return Covariate(
             name, values[:1].copy() if shared else values, name in self.known_ahead, name in self.rain, unit
         )
+
+
+def mark_population(covariates: tuple[Covariate, ...], stated: str | None) -> tuple[Covariate, ...]:
+    """Mark the covariate that the user named, or else the only one whose name means a head count."""
+    names = [covariate.name for covariate in covariates]
+    if stated is not None:
+        found = [find(stated, names, "--population", "covariate")]
+    else:
+        found = [
+            i for i, name in enumerate(names) if _PEOPLE.search(stem(name)) and not _PART.search(stem(name))
+        ]
+    return tuple(replace(c, population=found == [i]) for i, c in enumerate(covariates))

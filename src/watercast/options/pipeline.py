@@ -19,7 +19,14 @@ class MethodOptions:
 
     horizon: str | None = option("how far ahead: a duration (7d) or a number of steps (168)", "LENGTH")
     preset: str | None = option("the pool of models: fast or default", "NAME")
-    models: tuple[str, ...] = option("a pool of your own, from `watercast models`", "A,B", "list")
+    models: tuple[str, ...] = option(
+        "a pool of your own, from `watercast models`; vr-sa:depth=3 changes a setting", "A,B", "list"
+    )
+    choose: str | None = option(
+        "use one model, not a blend: the best for each series, or the most consistent for all",
+        "best|consistent",
+    )
+    fixed_pool: bool = option("do not let a series' structure tilt the starting weights", kind="flag")
     window: str | None = option("learn only from this much recent history (default: all)", "LENGTH")
     jobs: str | None = option("the number of workers (default: all cores)", "N")
 
@@ -37,6 +44,7 @@ class BacktestOptions:
     """The origins (each is the first time forecast, in local time)"""
 
     origins: tuple[str, ...] = option("a list of origins", "T1,T2", "list")
-    start: str | None = option("the first origin (default: 12 origins that end with the data)", "TIME")
+    start: str | None = option("the first origin (default: the last 12; annual: all from year 4)", "TIME")
     end: str | None = option("the last origin (default: the last with a whole horizon of data)", "TIME")
     step: str | None = option("the distance between origins (default: the horizon)", "LENGTH")
+    in_sample: bool = option("also fit rf, vr-sa and vr-base in sample and leave-one-out", kind="flag")

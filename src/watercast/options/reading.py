@@ -20,6 +20,7 @@ class ReadOptions:
     covariates: tuple[Any, ...] = option("a file of covariates, joined on time", "FILE", "many", path=True)
     known_ahead: tuple[str, ...] = option("a covariate whose future may be used, or all", "COL", "many")
     rain: tuple[str, ...] = option("a column of rain, which is summed and not averaged", "COL", "many")
+    population: str | None = option("the covariate that counts people, where its name does not say", "COL")
     exclude: tuple[Any, ...] = option("a file of periods not to learn from", "FILE", "many", path=True)
     resample: str | None = option("put finer or irregular readings on this step, such as 1h", "STEP")
     sum: tuple[str, ...] = option("a column of volumes, summed when resampled, or all", "COL", "many")

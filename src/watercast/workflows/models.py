@@ -2,18 +2,21 @@
 
 import pandas as pd
 
-from watercast.forecasters import EXPERTS, PRESETS
+from watercast.forecasters import MODELS, POOLS, PRESETS
+from watercast.forecasters.registry import settings_of
 
 
 def models() -> pd.DataFrame:
-    """Each model's name, the presets that hold it, the history it needs, and what it is."""
+    """Each model, the data whose default pool holds it, whether `fast` does, its needs and settings."""
     rows = [
         {
             "model": name,
-            "presets": ", ".join(preset for preset, names in PRESETS.items() if name in names),
-            "needs": str(expert.model.needs),
-            "description": (type(expert.model).__doc__ or "").splitlines()[0],
+            "default for": ", ".join(cadence for cadence, pool in POOLS.items() if name in pool),
+            "fast": "yes" if name not in PRESETS["fast"] and any(name in p for p in POOLS.values()) else "",
+            "needs": str(model.needs),
+            "settings": " ".join(f"{key}={value}" for key, value in settings_of(model).items()),
+            "description": (type(model).__doc__ or "").splitlines()[0],
         }
-        for name, expert in EXPERTS.items()
+        for name, model in MODELS.items()
     ]
     return pd.DataFrame(rows)

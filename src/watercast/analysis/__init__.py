@@ -1,0 +1,1 @@
+"""What a series is like: its structure and its time scales."""
