@@ -8,13 +8,29 @@ from watercast.errors import InputError
 if TYPE_CHECKING:
     from watercast.workflows.backtest import backtest
     from watercast.workflows.clean import clean
+    from watercast.workflows.decompose import decompose
     from watercast.workflows.demo import demo
+    from watercast.workflows.diagnose import diagnose
+    from watercast.workflows.explain import explain
     from watercast.workflows.forecast import forecast
     from watercast.workflows.inspect import inspect
     from watercast.workflows.models import models
+    from watercast.workflows.plan import plan
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "backtest", "clean", "demo", "forecast", "inspect", "models"]
+__all__ = [
+    "InputError",
+    "backtest",
+    "clean",
+    "decompose",
+    "demo",
+    "diagnose",
+    "explain",
+    "forecast",
+    "inspect",
+    "models",
+    "plan",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,7 +7,9 @@ from typing import Any
 from watercast import __version__
 from watercast.options.output import REPORT, OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
+from watercast.options.planning import PlanOptions
 from watercast.options.reading import ReadOptions
+from watercast.options.scales import DecomposeOptions, ExplainOptions
 from watercast.options.settle import flag
 
 _ACTIONS = {"one": "store", "many": "append", "list": "append"}
@@ -48,6 +50,15 @@ def build_parser() -> ArgumentParser:
     inspect = verb("inspect", "show what was understood of a file", ReadOptions)
     inspect.add_argument("--csv", action="store_true", help="print unique_id,ds,y as read, before cleaning")
     verb("clean", "flag meter faults and fill gaps", ReadOptions, CalendarOptions, writes="clean.csv")
+    verb("diagnose", "describe each series' structure", ReadOptions, CalendarOptions, writes="structure.csv")
+    verb("decompose", "split series by time scale", ReadOptions, DecomposeOptions, writes="components.csv")
+    explain = (ReadOptions, CalendarOptions, ExplainOptions)
+    verb(
+        "explain",
+        "show which drivers matter at which time scale",
+        *explain,
+        writes="scores.csv, importance.csv",
+    )
     verb(
         "forecast",
         "forecast, with intervals",
@@ -61,6 +72,13 @@ def build_parser() -> ArgumentParser:
         *pipeline,
         BacktestOptions,
         writes="backtest.csv, scores.csv",
+    )
+    verb(
+        "plan",
+        "forecast under scenarios, against capacity",
+        *pipeline,
+        PlanOptions,
+        writes="plan.csv, exceedance.csv",
     )
     verb("models", "list the models and presets")
     return parser

@@ -40,7 +40,7 @@ class Length:
         if horizon.slots > MOST_STEPS or horizon.span.seconds > 200 * 366 * DAY:
             raise InputError(
                 f"--horizon: {horizon.span} is {horizon.slots:,} steps of {grid.step}; the limit is "
-                f"{MOST_STEPS:,} steps and 200 years. Give a shorter horizon, or a longer step with --resample."
+                f"{MOST_STEPS:,} steps and 200 years. Shorten it, or lengthen the step with --resample."
             )
         return horizon
 

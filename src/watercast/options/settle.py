@@ -11,9 +11,21 @@ from typing import Any
 from watercast.errors import InputError, suggestion
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
+from watercast.options.planning import PlanOptions
 from watercast.options.reading import ReadOptions
+from watercast.options.scales import DecomposeOptions, ExplainOptions
 
-_GROUPS = (ReadOptions, CalendarOptions, MethodOptions, ForecastOptions, BacktestOptions, OutputOptions)
+_GROUPS = (
+    PlanOptions,
+    DecomposeOptions,
+    ExplainOptions,
+    ReadOptions,
+    CalendarOptions,
+    MethodOptions,
+    ForecastOptions,
+    BacktestOptions,
+    OutputOptions,
+)
 _FIELDS = {field.name: field for group in _GROUPS for field in fields(group)}
 
 
