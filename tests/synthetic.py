@@ -61,3 +61,18 @@ def record(data, days_off=None):
 
 def values_of(frame):
     return frame.drop(columns="time").to_numpy().T.copy()
+
+
+def regions(count=6, years=12, *, seed=0, noise=0.01):
+    """A long annual table from 2010, in which sewage is population times a steady volume per head."""
+    random = np.random.default_rng(seed)
+    growth = random.normal(0.02, 0.01, (count, 1)) + random.normal(0, 0.01, (count, years))
+    people = np.round(random.uniform(2e4, 4e5, (count, 1)) * np.exp(growth.cumsum(axis=1)))
+    return pd.DataFrame(
+        {
+            "region": np.repeat([f"R{index}" for index in range(count)], years),
+            "year": np.tile(2010 + np.arange(years), count),
+            "sewage": (0.3 * people * random.normal(1, noise, people.shape)).ravel(),
+            "population": people.ravel(),
+        }
+    )

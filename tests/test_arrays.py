@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from watercast.arrays import Means, carry, median, moving_mean, shift, windows
+from watercast.arrays import Means, carry, interpolate, median, moving_mean, shift, windows
 from watercast.units import volume_per_second
 from watercast.words import number
 
@@ -19,6 +19,7 @@ def test_when_values_have_gaps_then_each_operation_agrees_with_pandas(seed):
         (moving_mean(values, span, span), frame.rolling(2 * span + 1, min_periods=1, center=True).mean()),
         (Means(values).before(np.arange(1, 41), span), rolling.mean()),
         (carry(values), frame.ffill()),
+        (interpolate(values), frame.interpolate(limit_area="inside")),
         (shift(values, span - 4), frame.shift(span - 4)),
     ]
     for ours, theirs in pairs:
@@ -27,7 +28,15 @@ def test_when_values_have_gaps_then_each_operation_agrees_with_pandas(seed):
 
 @pytest.mark.parametrize(
     ("unit", "name", "in_a_day"),
-    [("L/s", "m³", 86.4), ("m³/h", "m³", 24), ("m3/d", "m³", 1), ("MGD", "Mgal", 1), ("ML/d", "ML", 1)],
+    [
+        ("L/s", "m³", 86.4),
+        ("m³/h", "m³", 24),
+        ("m3/d", "m³", 1),
+        ("MGD", "Mgal", 1),
+        ("ML/d", "ML", 1),
+        ("cubic feet per second", "ft³", 86_400),
+        ("Million gallons per day", "Mgal", 1),
+    ],
 )
 def test_when_a_flow_of_one_runs_for_a_day_then_the_volume_is_right(unit, name, in_a_day):
     found, factor = volume_per_second(unit)

@@ -57,7 +57,7 @@ def awkward():
     frame = demand(16, 1)
     good, row = frame["a"], frame.index
     frame = frame.assign(
-        constant=5.0,
+        constant=5.1,
         zero=0.0,
         empty=np.nan,
         sparse=good.where(row % 500 == 0),
@@ -74,7 +74,7 @@ def test_when_series_are_awkward_then_each_gets_a_sensible_forecast(awkward):
     by_series = dict(list(awkward.table.groupby("unique_id")))
     truth = pattern(pd.DatetimeIndex(by_series["a"]["ds"]))
     assert np.abs(by_series["a"]["forecast"] / truth - 1).mean() < 0.02
-    np.testing.assert_allclose(by_series["constant"][BOUNDS], 5, atol=0.02)
+    assert (by_series["constant"][BOUNDS] == 5.1).all(axis=None)
     assert (by_series["zero"][BOUNDS] == 0).all(axis=None)
     for name in ("sparse", "late", "newborn"):
         assert by_series[name]["forecast"].between(8, 32).all()

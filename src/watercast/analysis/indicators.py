@@ -28,3 +28,34 @@ def cv(values: Floats) -> Floats:
     """The sample standard deviation over the mean."""
     centre, count = mean(values), np.isfinite(values).sum(axis=-1)
     return ratio(np.sqrt(mean((values - centre[..., None]) ** 2) * ratio(count, count - 1)), np.abs(centre))
+
+
+INDICATORS = {"autocorrelation": autocorrelation, "change_rate": change_rate, "cv": cv}
+
+
+def ranges(values: Floats) -> dict[str, tuple[float, float]]:
+    """A 95% interval for each of one series' INDICATORS, by a jackknife over at most 20 blocks.
+
+    The correlation's is on Fisher's scale, and never narrower than his for independent pairs.
+    """
+    from scipy.special import stdtrit
+
+    (known,) = np.nonzero(np.isfinite(values))
+    if len(known) < 4:
+        return dict.fromkeys(INDICATORS, (np.nan, np.nan))
+    blocks = np.array_split(known, min(len(known), 20))
+    trials = np.tile(values, (len(blocks) + 1, 1))
+    for trial, block in zip(trials, blocks, strict=False):  # the last keeps everything
+        trial[block] = np.nan
+    found, factor = {}, stdtrit(len(blocks) - 1, 0.975)
+    for name, indicator in INDICATORS.items():
+        estimates = indicator(trials)
+        if indicator is autocorrelation:
+            estimates = np.arctanh(np.clip(estimates, -0.999999, 0.999999))
+        reach = factor * np.sqrt((len(blocks) - 1) * mean((estimates[:-1] - mean(estimates[:-1])) ** 2))
+        if indicator is autocorrelation:
+            reach = np.fmax(reach, 1.96 * np.sqrt(ratio(1, np.isfinite(np.diff(values)).sum() - 3, np.inf)))
+            found[name] = float(np.tanh(estimates[-1] - reach)), float(np.tanh(estimates[-1] + reach))
+        else:
+            found[name] = float(np.maximum(estimates[-1] - reach, 0)), float(estimates[-1] + reach)
+    return found

@@ -18,7 +18,7 @@ def stuck(values: Floats, peers: Peers, hours: float) -> Bools:
     needed = max(calendar.hours(hours), 5) - 1
     start = latest(~repeat)
     length = np.arange(values.shape[1]) - start
-    if length.max() < needed:
+    if length.max() < needed or not calendar.daily:  # months without a delivery are facts, not faults
         return np.zeros_like(repeat)
     repeats = np.where(np.isnan(values - before), np.nan, repeat)
     usual = mean(across_cycles(repeats, peers.earlier, calendar.period))

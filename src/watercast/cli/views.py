@@ -16,6 +16,7 @@ from watercast.io import csv_text
 from watercast.words import number, percent
 from watercast.workflows.backtest import Backtest
 from watercast.workflows.forecast import Forecast
+from watercast.workflows.plan import Plan
 
 _MOST_ROWS = 30
 
@@ -56,6 +57,8 @@ def _tables(result: Any) -> list[Table]:
         return [_forecast(result)]
     if isinstance(result, Backtest):
         return _backtest(result)
+    if isinstance(result, Plan):
+        return [_plan(result)]
     return [_table(result.summary.rename(columns={"unique_id": "series"}))]
 
 
@@ -72,6 +75,23 @@ def _forecast(result: Forecast) -> Table:
     )
 
 
+def _plan(result: Plan) -> Table:
+    summary, last = result.summary, result.table["ds"].max().year
+    columns = {
+        "series": summary["unique_id"],
+        "scenario": summary["scenario"],
+        f"in {last}": summary["forecast"].map(number),
+    }
+    if summary["capacity"].isna().all():
+        return _table(columns, "Add --capacity or --capacities to see when capacity runs out.", 2)
+    columns["use"] = summary["use"].map(percent)
+    for name, title in (("likely", "over capacity"), ("earliest", "earliest"), ("latest", "latest")):
+        columns[title] = (
+            summary[name].astype("string").fillna(f">{last}").where(summary["capacity"].notna(), "n/a")
+        )
+    return _table(columns, "The first year likely to be over capacity, and its 80% range.", 2)
+
+
 def _backtest(result: Backtest) -> list[Table]:
     names = {"mae": "MAE", "rmse": "RMSE", "mape": "MAPE %", "r2": "R²", "mase": "MASE"}
     names |= {"pi1": "PI1", "pi2": "PI2", "pi3": "PI3"}
@@ -80,6 +100,8 @@ def _backtest(result: Backtest) -> list[Table]:
         "model": summary["model"],
         **{title: summary[name].map(number) for name, title in names.items()},
     }
+    if summary["n"].nunique() > 1:
+        by_model["scored"] = (summary["n"] / summary["n"].max()).map(percent)
     ours, naive = (
         result.scores[result.scores["model"] == name].reset_index() for name in ("forecast", "naive")
     )
@@ -108,5 +130,5 @@ def _table(columns: pd.DataFrame | Mapping[str, Any], caption: str = "", numbers
     for index, name in enumerate(frame.columns):
         table.add_column(name, justify="right" if index >= numbers_from else "left", overflow="fold")
     for row in frame.head(_MOST_ROWS).itertuples(index=False):
-        table.add_row(*map(str, row))
+        table.add_row(*(number(cell) if isinstance(cell, float) else str(cell) for cell in row))
     return table

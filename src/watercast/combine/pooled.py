@@ -6,9 +6,10 @@ from watercast.arrays import Floats, either, mean, ratio
 from watercast.combine.intervals import LAPLACE, QUANTILES
 
 _BORROWED = 3  # origins' worth of the other series' errors that each series adds to its own
+_HALF_LIFE = 3  # years, of an error's weight
 
 
-def pooled_quantiles(errors: Floats, forecasts: Floats, season: int) -> Floats:
+def pooled_quantiles(errors: Floats, forecasts: Floats, season: int, stride: int) -> Floats:
     """The QUANTILES of the last origin's errors, (quantiles, series, leads), borrowing across series.
 
     Both arrays are (origins, series, leads). Errors are taken relative to their forecasts, and grow with a
@@ -18,26 +19,27 @@ def pooled_quantiles(errors: Floats, forecasts: Floats, season: int) -> Floats:
     relative = ratio(np.abs(errors), magnitude)
     growth = np.arange(1, errors.shape[-1] + 1) ** _power(relative, 0.7 if season == 1 else 0.3)
     by_origin = mean(relative / growth)
-    total, count = either(by_origin, 0.0).sum(axis=0), np.isfinite(by_origin).sum(axis=0)
+    age = np.arange(len(errors))[::-1, None] * stride / season
+    weight = np.isfinite(by_origin) * 0.5 ** (age / _HALF_LIFE)
+    weight *= ratio(weight.sum(axis=0), (weight**2).sum(axis=0), 0.0)  # to sum to the effective count
+    each = weight * either(by_origin, 0.0)
+    total, count = each.sum(axis=0), weight.sum(axis=0)
     typical = _typical(ratio(total, count))
     borrowed = _BORROWED if np.count_nonzero(count) > 1 else 1e-9
 
     def size(total: Floats, count: Floats) -> Floats:
-        own = ratio(total, count, typical)
-        share = count / (count + borrowed)
-        return np.where(total > 0, own**share * typical ** (1 - share), typical * (1 - share))
+        own, share = ratio(total, count, typical), count / (count + borrowed)
+        return np.where(total > 0, np.abs(own) ** share * typical ** (1 - share), typical * (1 - share))
 
     # Each error against the size that the other origins suggest, so that the ratios carry its uncertainty.
-    others = size(total - either(by_origin, 0.0), count - np.isfinite(by_origin))
-    ratios = ratio(relative / growth, others[..., None])
-    ratios = ratios[np.isfinite(ratios)]
+    ratios = ratio(relative / growth, size(total - each, count - weight)[..., None])
+    known = np.isfinite(ratios)
     independent = np.sqrt(count.sum() * count.max()) / np.sqrt(season)  # between the origins and all errors
     quantiles = np.abs(LAPLACE) * (1 + 1 / max(independent, 1))
-    if len(ratios):
-        weight = independent / (independent + 10)
-        quantiles = (
-            weight * np.quantile(ratios, np.abs(2 * np.array(QUANTILES) - 1)) + (1 - weight) * quantiles
-        )
+    if known.any():
+        levels, weights = np.abs(2 * np.array(QUANTILES) - 1), np.broadcast_to(weight[..., None], known.shape)
+        found = np.quantile(ratios[known], levels, weights=weights[known], method="inverted_cdf")
+        quantiles += (found - quantiles) * independent / (independent + 10)
     quantiles[2:] = np.maximum(quantiles[2:], quantiles[:2])
     return (
         (np.sign(LAPLACE) * quantiles)[:, None, None] * size(total, count)[:, None] * growth * magnitude[-1]

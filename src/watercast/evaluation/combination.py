@@ -46,7 +46,8 @@ def combine(trail: Trail, method: Method, calendar: Calendar) -> tuple[Floats, F
         experts[..., None, :], trail.outcomes, prior, settings, trail.delay, trail.tilts[pool]
     )
     weights[pool] = learned.weights[..., 0, :]
-    return learned.forecasts[..., 0, :], weights
+    ends = np.fmin.reduce(experts, axis=1), np.fmax.reduce(experts, axis=1)  # rounding can overstep them
+    return np.clip(learned.forecasts[..., 0, :], *ends), weights
 
 
 def quantiles(trail: Trail, forecasts: Floats, calendar: Calendar) -> Floats:
@@ -54,6 +55,6 @@ def quantiles(trail: Trail, forecasts: Floats, calendar: Calendar) -> Floats:
     forecasts = either(forecasts, trail.experts[:, 0])
     errors = trail.outcomes - forecasts
     if calendar.step.cadence in SLOW_STEPS:
-        return pooled_quantiles(errors, forecasts, calendar.season)
+        return pooled_quantiles(errors, forecasts, calendar.season, trail.stride)
     half_life = max(14 * calendar.day / trail.stride, 2 if calendar.day > 1 else 8)
     return error_quantiles(errors, trail.delay, calendar.day, half_life)

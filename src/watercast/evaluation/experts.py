@@ -65,6 +65,9 @@ def consult(
                 if enough[series] or isinstance(predictor, str)
                 else _too_few(expert.model.needs, history)
             )
+    # A constant is forecast exactly, without each model's rounding.
+    low, high = (pick.reduce(history.values, axis=1, keepdims=True) for pick in (np.fmin, np.fmax))
+    forecasts = np.where((low == high) & np.isfinite(forecasts), low, forecasts)
     names = [expert.name for expert in experts]
     return Advice(
         forecasts, left_out, silent, tilts(names, history) if steered else np.ones(forecasts.shape[:2])

@@ -1,6 +1,6 @@
 """Annual and monthly series as smooth paths: on a scale where growth adds, with no season and no gaps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from watercast.cleaning import Driver, History
 
 DAMPING = 0.9  # the share of a year's growth that carries into the next
 _YEARS = 40
-_HALF_LIFE = 5  # years, of a past growth rate's say in the drift
+_HALF_LIFE = 3  # years, of a past growth rate's say in the drift
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +67,19 @@ def driver_values(history: History, driver: Driver) -> Floats:
     season, start = history.calendar.season, max(history.origin - _YEARS * history.calendar.season, 0)
     length = history.origin + history.horizon - start
     readings = resize(np.where(driver.observed, driver.values, np.nan)[:, start:], length)
+    values = _completed(readings, season)
+    if (
+        unforeseen := np.isnan(readings[:, history.origin - start :]).all(axis=1)
+    ).any() and not unforeseen.all():
+        # A region without a future of its own must not take on the others' scenario.
+        past = resize(readings[:, : history.origin - start], length)
+        values[unforeseen] = _completed(past, season)[unforeseen]
+    return np.broadcast_to(values, (len(history.values), length))
+
+
+def _completed(readings: Floats, season: int) -> Floats:
     paths = Paths.of(readings, season)
-    whole = Paths(paths.values[:, :0], season, paths.logged, paths.size, paths.seasonal).restore(paths.values)
-    return np.broadcast_to(either(readings, whole), (len(history.values), length))
+    return either(readings, replace(paths, values=paths.values[:, :0]).restore(paths.values))
 
 
 def projected(paths: Floats, length: int, season: int) -> Floats:

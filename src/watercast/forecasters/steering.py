@@ -16,10 +16,8 @@ _LEANING = {"drift": 1.0, "unit-load": 0.3, "naive": 0.3, "trend": -0.7, "per-he
 def tilts(names: Sequence[str], history: History) -> Floats:
     """A factor for each model's weight in each series, (models, series), from the history alone."""
     recent = history.shared(paths_of).values[:, -10 * history.calendar.season :]
-    return tilts_for(names, autocorrelation(recent))
-
-
-def tilts_for(names: Sequence[str], persistence: Floats) -> Floats:
-    """The factors for these lag-1 autocorrelations of the series less their season."""
+    persistence = autocorrelation(recent)
     strength = np.clip(either(persistence - STRONG, 0.0) / (1 - STRONG), -1, 1)
-    return np.exp(np.array([_LEANING.get(name, 0.0) for name in names])[:, None] * strength)
+    factors = np.exp(np.array([_LEANING.get(name, 0.0) for name in names])[:, None] * strength)
+    # Where a value says nothing about the next, there is no movement to carry on: drift leaves the pool.
+    return factors * ~((np.array(names) == "drift")[:, None] & (persistence <= 0))

@@ -35,6 +35,7 @@ class Reading:
     sources: tuple[str, ...]
     time_columns: tuple[str, ...]
     id_columns: tuple[str, ...]
+    series: tuple[Series, ...]  # the id and the column behind each of the panel's
 
 
 def read(data: Any, options: ReadOptions) -> Reading:
@@ -85,6 +86,7 @@ def _read(parts: list[Any], options: ReadOptions) -> Reading:
         tuple(dict.fromkeys(block.source for block in blocks)),
         tuple(dict.fromkeys(name for block in blocks for name in block.time_names)),
         id_names,
+        tuple(series),
     )
 
 

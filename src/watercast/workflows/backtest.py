@@ -1,7 +1,7 @@
 """`backtest`: what `forecast` would have issued in the past, and how it turned out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,10 +9,12 @@ import pandas as pd
 
 from watercast.arrays import Floats, Means, resize, shift
 from watercast.calendar import Calendar
+from watercast.evaluation.fits import regressors_of
 from watercast.evaluation.issue import Issue
 from watercast.evaluation.method import Method
 from watercast.evaluation.metrics import INTERVAL, POINT, Outcomes, score_table
 from watercast.evaluation.walk import walk_forward
+from watercast.forecasters.base import SLOW_STEPS
 from watercast.io import read
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, MethodOptions
@@ -20,6 +22,7 @@ from watercast.options.reading import ReadOptions
 from watercast.options.settle import settle
 from watercast.panel import Panel
 from watercast.workflows.clean import clean_series
+from watercast.workflows.comparison import comparison_tables, relative_errors
 from watercast.workflows.models import models
 from watercast.workflows.notes import left_out_table, walk_notes, when
 from watercast.workflows.origins import backtest_origins
@@ -40,23 +43,30 @@ def backtest(data: Any, *, out: Folder | None = None, **options: Any) -> "Backte
     check_folder(out)
     reading = read(data, reading_options)
     panel = reading.panel
+    if panel.grid.step.cadence == "annual":  # a year ahead, as there are too few years to spare five
+        method_options = replace(method_options, horizon=method_options.horizon or "1")
     method = Method.of(panel, calendar_options, method_options)
     origins = backtest_origins(panel, method.horizon, own)
+    if own.in_sample:
+        regressors_of(method, panel)  # refuse before the work
 
     issues = walk_forward(panel, method, origins)
 
-    left_out = left_out_table(panel, method, issues)
+    left_out, table = left_out_table(panel, method, issues), _table(panel, method, issues)
     return Backtest(
         Call("backtest", data, settings),
         panel,
         (*reading.notes, *walk_notes(panel, issues, left_out)),
         method,
         tuple(origins),
-        _table(panel, method, issues),
+        table,
         _scores(panel, method, issues),
         weight_table(panel, method, issues[-1]),
         _past_weights(panel, method, issues),
         left_out,
+        comparison_tables(panel, method, table, own.in_sample)
+        if panel.grid.step.cadence in SLOW_STEPS
+        else {},
     ).save(out)
 
 
@@ -71,10 +81,11 @@ class Backtest(Result):
     weights: pd.DataFrame  # by lead, at the last origin
     past_weights: pd.DataFrame  # each model's mean weight at each origin, `ds`
     left_out: pd.DataFrame  # the models and series that could not run, and why
+    comparison: dict[str, pd.DataFrame]  # for annual and monthly data: estimates, choice, fit_scores
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"backtest": self.table, "scores": self.scores}
+        return {"backtest": self.table, "scores": self.scores, **self.comparison}
 
     @property
     def headline(self) -> str:
@@ -88,14 +99,20 @@ class Backtest(Result):
     def summary(self) -> pd.DataFrame:
         """Each model's scores, averaged over the series it was scored on; NaN if undefined for any."""
         scored = self.scores[self.scores["n"] > 0]
-        return scored.groupby("model", sort=False)[[*POINT, *INTERVAL]].mean(skipna=False).reset_index()
+        by_model = scored.groupby("model", sort=False)
+        return by_model[[*POINT, *INTERVAL]].mean(skipna=False).assign(n=by_model["n"].sum()).reset_index()
 
     def _topics(self) -> "list[Topic]":
         from watercast.report import topics
+        from watercast.report.topics.regions import Regions
 
         panel, method = self.panel, self.method
+        errors = (
+            relative_errors(self.table, [expert.name for expert in method.pool]) if self.comparison else None
+        )
         return [
             topics.Accuracy(panel, method, self.table, self.scores, self.summary),
+            *([] if errors is None else [Regions(panel, self.comparison, errors)]),
             topics.Misses(panel, method, self.table),
             topics.Quality(panel, clean_series(panel, method.days_off, panel.length)),
             topics.Combination(method, self.weights, self.past_weights),

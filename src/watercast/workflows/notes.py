@@ -10,6 +10,7 @@ from watercast.arrays import latest
 from watercast.errors import InputError
 from watercast.evaluation.issue import Issue
 from watercast.evaluation.method import Method
+from watercast.forecasters.base import SLOW_STEPS
 from watercast.grid import DAY, Grid
 from watercast.panel import Covariate, Panel
 
@@ -67,9 +68,11 @@ def walk_notes(panel: Panel, issues: Sequence[Issue], left_out: pd.DataFrame) ->
 
 
 def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
+    slow = panel.grid.step.cadence in SLOW_STEPS
     known = [covariate for covariate in panel.covariates if covariate.known_ahead]
     if past := [covariate.name for covariate in panel.covariates if not covariate.known_ahead]:
-        yield f"Used only up to the origin: {listed(past)}. If you know one in advance, add --known-ahead."
+        how = "Projected after the origin" if slow else "Used only up to the origin"
+        yield f"{how}: {listed(past)}. If you know one in advance, add --known-ahead."
     if known:
         yield (
             f"Taken as known ahead: {listed(covariate.name for covariate in known)}. Past errors and "
@@ -82,8 +85,16 @@ def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
     for end, names in short.items():
         yield (
             f"{listed(names)}: no values from {when(panel.grid, end)}, before the horizon ends. "
-            "The rest takes the recent pattern, with no rain."
+            + ("The rest is projected." if slow else "The rest takes the recent pattern, with no rain.")
         )
+    for covariate in panel.covariates if slow else ():
+        missing = np.isnan(covariate.values[:, : panel.length]) & np.isfinite(panel.values)
+        partly = missing.sum(axis=1) * np.isfinite(covariate.values).sum(axis=1)
+        if names := [name for name, lacks in zip(panel.ids, partly, strict=True) if lacks]:
+            yield (
+                f'"{covariate.name}" is missing at some times for {listed(names)}. It is interpolated '
+                "between its values and projected after the last; earlier times are not learned from."
+            )
 
 
 def _why_none(panel: Panel, issue: Issue, series: int) -> str:

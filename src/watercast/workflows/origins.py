@@ -38,11 +38,14 @@ def backtest_origins(panel: Panel, horizon: Length, options: BacktestOptions) ->
 
 def _regular(panel: Panel, horizon: Length, options: BacktestOptions) -> list[int]:
     step = Length.parse(options.step, "--step", panel.grid) if options.step else horizon
+    if not options.step and panel.grid.step.cadence == "annual":
+        step = Length(panel.grid.step, panel.grid)  # years are too few to skip any
     end = parse_origin(options.end, "--end", panel) if options.end else horizon.after(panel.length, -1)
     if options.start is None:
-        # Keep a third of the data to learn from.
-        backwards = (step.after(end, -back) for back in range(_USUAL_ORIGINS))
-        origins = [origin for origin in backwards if origin >= max(min(panel.length / 3, end), 1)]
+        # Keep a third of the data to learn from; of annual data, three years, and test all the rest.
+        annual = panel.grid.step.cadence == "annual"
+        backwards = (step.after(end, -back) for back in range(panel.length if annual else _USUAL_ORIGINS))
+        origins = [o for o in backwards if o >= max(min(3 if annual else panel.length / 3, end), 1)]
         if not origins:
             raise InputError(
                 f"The data is too short to test a horizon of {horizon.span}. Give a shorter --horizon."

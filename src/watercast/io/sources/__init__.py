@@ -18,6 +18,8 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive (xlsx); a comp
 
 def load(source: Any, options: ReadOptions, log: Log, label: str) -> list[Table]:
     """The tables in a file, told by its content and not its name, or in a frame, called `label`."""
+    if isinstance(source, Table):  # a part of a file that is already loaded
+        return [source]
     if not isinstance(source, str | PathLike):
         return [read_frame(source, label)]
     name, content = str(source), _content(Path(source))

@@ -108,7 +108,9 @@ class Table:
 
     def without(self, columns: Sequence[Column]) -> Self:
         """The table without these columns."""
-        return replace(self, columns=tuple(c for c in self.columns if c not in columns))
+        kept = [index for index, column in enumerate(self.columns) if column not in columns]
+        periods = tuple(self.periods[index] for index in kept) if self.periods else ()
+        return replace(self, columns=tuple(self.columns[index] for index in kept), periods=periods)
 
     def place(self, column: Column) -> str:
         """Where a column is, for the start of a message."""

@@ -20,7 +20,7 @@ def outlook(series: Series, recent: Readings, rows: Columns, later: Floats, grid
     """The forecast after the recent history. `later` holds any readings within the horizon."""
     traces = recent.traces(series.points, 1.3)
     traces += _forecast(rows, later, "Read afterwards", series.points)
-    return figure(traces, dates(grid), axis(series.axis()), height=380, shapes=_marks(rows["ds"][:1]))
+    return figure(traces, dates(grid), axis(series.axis()), height=380, shapes=upright_marks(rows["ds"][:1]))
 
 
 def replay(series: Series, rows: Columns, origins: Times, grid: Grid) -> Figure:
@@ -32,10 +32,10 @@ def replay(series: Series, rows: Columns, origins: Times, grid: Grid) -> Figure:
         for name, column in rows.items()
     }
     traces = _forecast(broken, broken["y"], "Readings", series.points)
-    return figure(traces, dates(grid), axis(series.axis()), height=340, shapes=_marks(origins))
+    return figure(traces, dates(grid), axis(series.axis()), height=340, shapes=upright_marks(origins))
 
 
-def _marks(origins: Times) -> list[dict[str, Any]]:
+def upright_marks(origins: Times) -> list[dict[str, Any]]:
     """A dotted line at each origin, unless they would crowd the chart."""
     upright = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     style = {"color": GREY, "width": 1, "dash": "dot"}
@@ -51,14 +51,14 @@ def _forecast(rows: Columns, read: Floats, read_name: str, most: int) -> list[Tr
     for level, shade in reversed(list(zip(LEVELS, _SHADES, strict=True))):
         low, high = (rows[f"forecast-{side}-{level}"] for side in ("lo", "hi"))
         if np.isfinite(low).any():
-            traces += _band(f"{level}% interval", {"x": times, "low": low, "high": high}, shade)
+            traces += band(f"{level}% interval", {"x": times, "low": low, "high": high}, shade)
     if np.isfinite(read).any():
         traces.append(line(read_name, times, read, INK, 0.8 if dense else 1))
     traces.append(line("Forecast", times, rows["forecast"], BLUE, 1.2 if dense else 2) | {"legendrank": 1})
     return traces
 
 
-def _band(name: str, edges: Columns, shade: str) -> list[Trace]:
+def band(name: str, edges: Columns, shade: str) -> list[Trace]:
     """An outline to fill, and an unseen line that gives both bounds on hover."""
     x, low, high = edges["x"], edges["low"], edges["high"]
     hover = line(name, x, high, shade, 0) | {"mode": "lines", "showlegend": False, "legendgroup": name}

@@ -1,0 +1,59 @@
+"""One series' structure, as a row of structure.csv."""
+
+from typing import Any
+
+import numpy as np
+
+from watercast.analysis.changes import find_shifts, find_trend
+from watercast.analysis.indicators import INDICATORS, ranges
+from watercast.analysis.seasons import CLEAR, find_seasons
+from watercast.arrays import Floats, mean, ratio
+from watercast.calendar import Calendar
+from watercast.grid import DAY, Grid
+
+_YEAR = 365.2425 * DAY
+
+
+def describe(raw: Floats, usable: Floats, calendar: Calendar, grid: Grid) -> dict[str, Any]:
+    """The indicators are of `raw`, by position. The rest is of `usable`: by slot, without meter faults."""
+    row: dict[str, Any] = {name: float(indicator(raw)) for name, indicator in INDICATORS.items()}
+    row["readings"] = int(np.isfinite(raw).sum())
+    for name, (low, high) in ranges(raw).items():
+        row |= {f"{name}_lo": low, f"{name}_hi": high}
+
+    seasons, rest = find_seasons(usable, calendar)
+    shifts = find_shifts(rest, calendar)
+    for shift in shifts:  # or one step would pass for a trend
+        rest = rest - shift.size * (np.arange(len(rest)) >= shift.slot)
+    slope, reach = find_trend(rest)
+    per_cent_a_year = float(ratio(100 * _YEAR / grid.step.seconds, mean(np.abs(usable))))
+    row["trend"] = "rising" if slope > reach else "falling" if -slope > reach else "none"
+    for name, value in (("", slope), ("_lo", slope - reach), ("_hi", slope + reach)):
+        row[f"trend_percent{name}"] = value * per_cent_a_year
+
+    strengths = {season.name: season.strength for season in seasons}
+    other = next((season.seconds for season in seasons if season.name == "other"), np.nan)
+    row["seasons"] = ", ".join(
+        _period(other) if name == "other" else name
+        for name, strength in strengths.items()
+        if strength >= CLEAR
+    )
+    row |= {
+        f"{name}_strength": strengths.get(name, np.nan) for name in ("daily", "weekly", "annual", "other")
+    }
+    row["other_period_hours"] = other / 3600
+
+    largest = max(shifts, key=lambda shift: abs(shift.size), default=None)
+    row["level_shifts"] = len(shifts)
+    row["shift_time"] = largest and grid.time(int(calendar.positions(np.array([largest.slot]))[0]))
+    row["shift_size"] = largest.size if largest else np.nan
+    return row
+
+
+def _period(seconds: float) -> str:
+    unit, size = next(
+        (u, s)
+        for u, s in (("years", _YEAR), ("days", DAY), ("hours", 3600), ("minutes", 60), ("seconds", 0.5))
+        if seconds >= 2 * s
+    )
+    return f"every {seconds / max(size, 1):.3g} {unit}"

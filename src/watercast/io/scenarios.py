@@ -1,0 +1,139 @@
+"""A planner's scenarios: future values of the drivers, by region."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from watercast.arrays import carry, either, interpolate, ratio, resize
+from watercast.errors import InputError, suggestion
+from watercast.io import vocabulary
+from watercast.io.log import Log, quoted
+from watercast.io.names import folded, matches
+from watercast.io.reading import Reading, read
+from watercast.io.selection import lanes_for
+from watercast.io.sources import load
+from watercast.io.tables.table import Table
+from watercast.options.reading import ReadOptions
+from watercast.panel import Covariate, Panel
+
+_SCENARIO = vocabulary.Words("scenarios?|variant|case|szenario|escenario|scénario|시나리오|가정별?")
+_LEAP = 3  # times the last known value; a scenario that starts further off is in another unit
+
+
+@dataclass(frozen=True)
+class Scenarios:
+    """The data once for each scenario, with its drivers' future filled in and known ahead."""
+
+    panels: dict[str, Panel]
+    notes: tuple[str, ...]
+
+
+def read_scenarios(file: Any, data: Reading, options: ReadOptions, end: int) -> Scenarios:
+    """The scenarios in `file`, up to position `end`. Drivers run straight between the years given."""
+    if not data.panel.covariates:
+        raise InputError(
+            "--scenarios gives future drivers, but the data has none.\nAdd --target or --covariates."
+        )
+    panels: dict[str, Panel] = {}
+    notes: list[str] = []
+    for label, table in _parts(file, options):
+        ids = tuple(options.id) if all(matches(name, table.names) for name in options.id) else ()
+        given = read(table, ReadOptions(id=ids, decimal=options.decimal, missing=options.missing))
+        for name, columns in _meaning(label, given, data.panel, notes).items():
+            covariates = list(data.panel.covariates)
+            for variable, index in columns.items():
+                covariates[index] = _extended(covariates[index], variable, given, data, end, name, notes)
+            panels[name] = replace(data.panel, covariates=tuple(covariates))
+    if not panels:
+        raise InputError("--scenarios: the file has no rows.\nList the drivers by region, year and scenario.")
+    return Scenarios(panels, tuple(dict.fromkeys(notes)))
+
+
+def _parts(file: Any, options: ReadOptions) -> list[tuple[str, Table]]:
+    """A table for each value of the scenario column. Without that column, for each sheet."""
+    tables = load(file, replace(options, sheet=("all",)), Log(), "the frame of scenarios")
+    parts = []
+    for table in tables:
+        column = next((column for column in table.columns if _SCENARIO.within(column.name)), None)
+        if column is None or sum(_SCENARIO.within(name) for name in table.names) > 1:
+            parts.append(
+                (table.source.rpartition(" [")[2].removesuffix("]") if len(tables) > 1 else "", table)
+            )
+            continue
+        labels = column.filled_down().text.to_pylist()
+        keys = np.array([folded(label) for label in labels])
+        for key in dict.fromkeys(filter(None, keys.tolist())):
+            (rows,) = np.nonzero(keys == key)
+            parts.append((labels[rows[0]], table.without([column]).take(rows)))
+    return parts
+
+
+def _meaning(label: str, given: Reading, panel: Panel, notes: list[str]) -> dict[str, dict[str, int]]:
+    """By scenario: the covariate that each of the table's columns continues."""
+    names, source = [covariate.name for covariate in panel.covariates], given.sources[0]
+    variables = list(dict.fromkeys(one.variable for one in given.series))
+    named = {variable: found[0] for variable in variables if len(found := matches(variable, names)) == 1}
+    if named:
+        if unknown := [variable for variable in variables if variable not in named]:
+            notes.append(f"{source}: {quoted(unknown)} is no covariate of the data, and was not used.")
+        return {label or "given": named}
+    # Columns such as low, central and high, or one without a telling name, are all of one driver.
+    main = [i for i, covariate in enumerate(panel.covariates) if covariate.population or len(names) == 1]
+    if not main or (label and len(variables) > 1):
+        raise InputError(
+            f"{source}: none of its columns ({quoted(variables)}) is a covariate.\n"
+            f"{suggestion(variables[0], names)}"
+        )
+    notes.append(f'{source}: {quoted(variables)} taken as values of "{names[main[0]]}".')
+    return {label or variable: {variable: main[0]} for variable in variables}
+
+
+def _extended(
+    covariate: Covariate,
+    variable: str,
+    given: Reading,
+    data: Reading,
+    end: int,
+    scenario: str,
+    notes: list[str],
+) -> Covariate:
+    panel, source = data.panel, given.sources[0]
+    own = [row for row, one in enumerate(given.series) if one.variable == variable]
+    lanes, rows = lanes_for([given.series[row].id for row in own], data.series)
+    if (rows < 0).all():
+        raise InputError(
+            f"{source}: none of its regions ({quoted(given.series[row].id for row in own)}) is in the data "
+            f"({quoted(panel.ids)}).\nSpell them alike."
+        )
+    positions = np.array(
+        [
+            panel.grid.position(time.tz_localize(None).tz_localize(panel.grid.zone))
+            for time in given.panel.times
+        ]
+    )
+    future = positions >= panel.length
+    if not future.any():
+        raise InputError(
+            f"{source}: its years all lie within the data.\n"
+            f"Give the drivers for years after {panel.times[-1]:%Y}."
+        )
+
+    past = np.broadcast_to(covariate.values[:, : panel.length], panel.values.shape)
+    values = resize(past, max(end, int(positions.max()) + 1))
+    stated = given.panel.values[own][lanes >= 0][:, future]
+    values[np.ix_(rows >= 0, positions[future])] = stated[rows[rows >= 0]]
+    has = np.isfinite(values[:, panel.length :]).sum(axis=1) > 0
+    if not has.all():
+        absent = quoted(name for name, present in zip(panel.ids, has, strict=True) if not present)
+        notes.append(
+            f'Scenario "{scenario}" has no "{covariate.name}" for {absent}, so it is projected there.'
+        )
+    leap = ratio(np.abs(carry(values[:, : panel.length - 1 : -1])[:, -1]), np.abs(carry(past)[:, -1]))
+    if (np.abs(np.log(either(leap, 1.0) + 1e-300)) > np.log(_LEAP))[has].all():
+        raise InputError(
+            f'{source}: "{variable}" starts at {np.nanmedian(leap):.3g} times the last value in the data.\n'
+            "Give it in the data's unit."
+        )
+    values[:, panel.length :] = interpolate(values)[:, panel.length :]
+    return replace(covariate, values=values, known_ahead=True)

@@ -1,0 +1,126 @@
+"""Figures that set series side by side, or plan for one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Floats
+from watercast.grid import Grid
+from watercast.report.blocks import Figure
+from watercast.report.figures.forecasts import band, upright_marks
+from watercast.report.figures.theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PINK,
+    RED,
+    SKY,
+    axis,
+    dates,
+    dots,
+    figure,
+    label,
+    line,
+    model_colours,
+)
+from watercast.report.series import Columns, Series, Times
+
+_SCENARIOS = (BLUE, ORANGE, GREEN, PINK, SKY, "#332288")
+
+
+def indicator(table: pd.DataFrame, name: str, title: str, factor: float) -> Figure:
+    """One indicator of each series, with its range."""
+    value, low, high = (factor * table[f"{name}{end}"].to_numpy(float) for end in ("", "_lo", "_hi"))
+    rows, names = np.arange(len(table)), [label(text) for text in table["unique_id"]]
+    trace = dots(title, value, rows, color=BLUE, size=8) | {
+        "text": names,
+        "hovertemplate": "%{text}: %{x:.3~g}<extra></extra>",
+    }
+    trace["error_x"] = {
+        "array": high - value,
+        "arrayminus": value - low,
+        "color": SKY,
+        "thickness": 2,
+        "width": 0,
+    }
+    short = [label(text if len(text) <= 22 else f"{text[:21]}…") for text in table["unique_id"]]
+    series = {"tickvals": rows, "ticktext": short, "range": [len(rows) - 0.5, -0.5]}
+    along = axis(
+        title,
+        showgrid=True,
+        **({"range": [-1.05, 1.05]} if name == "autocorrelation" else {"rangemode": "tozero"}),
+    )
+    return figure([trace], along, series, height=90 + 22 * len(rows), hovermode="closest", showlegend=False)
+
+
+def structure_against_error(persistence: Floats, errors: pd.DataFrame) -> Figure:
+    """Each series' error, by model, against its autocorrelation."""
+    names = [label(name) for name in errors.index]
+    hover = {"text": names, "hovertemplate": "%{text}: %{y:.3~g}%"}
+    traces = [
+        dots(model, persistence, errors[model].to_numpy(), color=colour, size=7, opacity=0.8) | hover
+        for model, colour in model_colours(list(errors.columns)).items()
+    ]
+    y = axis("Error (% of observed)", rangemode="tozero")
+    return figure(traces, axis("Lag-1 autocorrelation"), y, height=360, hovermode="closest")
+
+
+def observed_against_estimated(series: Series, estimates: dict[str, tuple[Floats, Floats]]) -> Figure:
+    """Each model's estimates, given as (observed, estimated), around the 1:1 line."""
+    ends = np.nanpercentile(np.concatenate([np.r_[pair] for pair in estimates.values()]), [0, 100])
+    colours = model_colours([model for model in estimates if model != "forecast"]) | {"forecast": BLUE}
+    traces = [line("1:1", ends, ends, GREY, 1, "dash") | {"mode": "lines", "hoverinfo": "skip"}]
+    traces += [
+        dots(model, *pair, color=colours[model], size=7, opacity=0.85) for model, pair in estimates.items()
+    ]
+    return figure(
+        traces, axis(series.axis("Observed")), axis(series.axis("Estimated")), height=380, hovermode="closest"
+    )
+
+
+def capacity(
+    series: Series, past: tuple[Times, Floats], plans: dict[str, Columns], peak: float, grid: Grid
+) -> Figure:
+    """The readings and each scenario's forecast with its 80% band, all times `peak`, under the capacity."""
+    traces = [line("Readings", past[0], peak * past[1], INK)]
+    for index, (name, rows) in enumerate(plans.items()):
+        colour = _SCENARIOS[index % len(_SCENARIOS)]
+        if np.isfinite(rows["forecast-lo-80"]).any():
+            edges = {
+                "x": rows["ds"],
+                "low": peak * rows["forecast-lo-80"],
+                "high": peak * rows["forecast-hi-80"],
+            }
+            shade = "rgba({},{},{},0.13)".format(*bytes.fromhex(colour[1:]))
+            traces += [
+                trace | {"showlegend": False, "legendgroup": name}
+                for trace in band(f"{name}, 80%", edges, shade)
+            ]
+        traces.append(line(name, rows["ds"], peak * rows["forecast"], colour, 2) | {"legendgroup": name})
+    if np.isfinite(rows["capacity"]).any():
+        limit = line(
+            "Capacity",
+            np.r_[past[0][-1:], rows["ds"]],
+            np.r_[rows["capacity"][0], rows["capacity"]],
+            RED,
+            2,
+            "dash",
+        )
+        traces.append(limit | {"mode": "lines", "line": limit["line"] | {"shape": "hv"}})
+    return figure(traces, dates(grid), axis(series.axis("Peak" if peak != 1 else "")), height=400)
+
+
+def history(series: Series, times: Times, values: Floats, marks: Sequence[Any], grid: Grid) -> Figure:
+    """The readings, with a dotted line at each of `marks`."""
+    shapes = upright_marks(np.array(marks, "M8[s]"))
+    return figure(
+        [line("Readings", times, values, INK, 1)],
+        dates(grid),
+        axis(series.axis()),
+        showlegend=False,
+        shapes=shapes,
+    )

@@ -1,0 +1,109 @@
+"""What each series is like."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from watercast.panel import Panel
+from watercast.report.blocks import Block, Cell, Chart, Fact, Facts, Section, Text
+from watercast.report.figures import regions
+from watercast.report.figures.thinning import outline, thinned
+from watercast.report.phrases import counted, moment
+from watercast.report.series import Rows, Series, wall_clock
+from watercast.report.topic import Concern, Severity, Topic
+from watercast.words import number, percent
+
+_MOST = 40  # series in one chart
+_INDICATORS = {
+    "autocorrelation": "Lag-1 autocorrelation",
+    "change_rate": "Mean change per step",
+    "cv": "Coefficient of variation",
+}
+
+
+def _shown(name: str, value: float) -> str:
+    return (
+        "n/a"
+        if np.isnan(value)
+        else f"{value:.2f}"
+        if name == "autocorrelation"
+        else f"{number(100 * value)}%"
+    )
+
+
+class Structure(Topic):
+    """`table` is structure.csv."""
+
+    def __init__(self, panel: Panel, table: pd.DataFrame) -> None:
+        self.panel, self.table, self.rows, self.times = panel, table, Rows(table), wall_clock(panel.times)
+
+    def answer(self) -> Iterator[Block]:
+        table = self.table
+        rising, falling = ((table["trend"] == way).sum() for way in ("rising", "falling"))
+        yield Text(
+            f"Of {len(table):,} series, {rising:,} rise and {falling:,} fall clearly. "
+            f"{(table['seasons'] != '').sum():,} repeat with a season, and "
+            f"{(table['level_shifts'] > 0).sum():,} have shifted level.",
+            "lead",
+        )
+
+    def cells(self, series: Series) -> dict[str, str | Cell]:
+        row = self.rows.only(series)
+        cells: dict[str, str | Cell] = {
+            title: Cell(_shown(name, row[name]), row[name]) for name, title in _INDICATORS.items()
+        }
+        return cells | {
+            "Trend": row["trend"],
+            "Seasons": row["seasons"] or "none",
+            "Models": row["recommended"],
+        }
+
+    def concerns(self, series: Series) -> Iterator[Concern]:
+        row = self.rows.only(series)
+        if row["readings"] < 3:
+            yield Concern(Severity.FAILURE, "Fewer than three values")
+        if row["level_shifts"]:
+            yield Concern(Severity.NOTICE, counted(row["level_shifts"], "level shift"))
+
+    def across(self, ranked: list[Series]) -> Iterator[Section]:
+        shown = self.table.head(_MOST)
+        caption = "Bars are 95% ranges." + f" These are the first {_MOST} series." * (len(self.table) > _MOST)
+        charts = []
+        for name, title in _INDICATORS.items():
+            factor, unit = (1, "") if name == "autocorrelation" else (100, " (%)")
+            figure = regions.indicator(shown, name, title + unit, factor)
+            charts.append(Chart(name.replace("_", "-"), title, figure, caption, half=True))
+        yield Section("Structure across the series", charts)
+
+    def sections(self, series: Series) -> Iterator[Section]:
+        row, values = self.rows.only(series), self.panel.values[series.row]
+        facts = [
+            Fact(
+                title,
+                _shown(name, row[name]),
+                "95% range: {} to {}".format(*(_shown(name, row[name + end]) for end in ("_lo", "_hi"))),
+            )
+            for name, title in _INDICATORS.items()
+        ]
+        trend = [f"{row['trend_percent' + end]:+.1f}%".replace("+nan%", "n/a") for end in ("", "_lo", "_hi")]
+        facts.append(Fact("Trend a year", trend[0], f"95% range: {trend[1]} to {trend[2]}"))
+        for name in ("daily", "weekly", "annual", "other"):
+            if np.isfinite(strength := row[f"{name}_strength"]):
+                facts.append(
+                    Fact(f"{name.capitalize()} season", percent(strength), "of the swing around the trend")
+                )
+        advice = f" Recommended: {row['recommended']}." if row["recommended"] else ""
+        blocks: list[Block] = [Text(row["reason"] + advice, "lead"), Facts(facts)]
+        if np.isfinite(values).any():
+            kept, marks = outline(values, series.points), [row["shift_time"]] * bool(row["level_shifts"])
+            caption = "".join(
+                f"The dotted line is the largest level shift: {series.amount(row['shift_size'])}, "
+                f"{moment(time, self.panel.grid.step)}. "
+                for time in marks
+            )
+            figure = regions.history(series, self.times[kept], values[kept], marks, self.panel.grid)
+            blocks.append(
+                Chart("readings", "The readings", figure, caption + thinned(len(values), series.points))
+            )
+        yield Section("Structure", blocks)

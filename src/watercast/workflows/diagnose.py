@@ -1,0 +1,136 @@
+"""`diagnose`: what each series is like, and which models suit it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from watercast.analysis.indicators import STRONG
+from watercast.analysis.structure import describe
+from watercast.calendar import Calendar
+from watercast.cleaning import History, Record
+from watercast.days_off import DaysOff
+from watercast.forecasters import choose_pool
+from watercast.forecasters.base import SLOW_STEPS
+from watercast.forecasters.steering import tilts
+from watercast.io import read
+from watercast.options.output import OutputOptions
+from watercast.options.pipeline import CalendarOptions
+from watercast.options.reading import ReadOptions
+from watercast.options.settle import settle
+from watercast.panel import Panel
+from watercast.progress import progress
+from watercast.workflows.notes import listed
+from watercast.workflows.result import Call, Folder, Result, check_folder
+
+if TYPE_CHECKING:
+    from watercast.report.topic import Topic
+
+_FEW = 15  # readings, under which the indicators are only a hint
+
+
+def diagnose(data: Any, *, out: Folder | None = None, **options: Any) -> "Diagnosis":
+    """Describe each series: its indicators with their ranges, trend, seasons, level shifts, and models.
+
+    It takes the reading and calendar options of `forecast`.
+    """
+    settings = settle(options, ReadOptions, CalendarOptions, OutputOptions)
+    check_folder(out)
+    reading = read(data, settings[0])
+    table = _structure(reading.panel, DaysOff.of(settings[1]))
+    notes = (*reading.notes, *_doubts(table))
+    return Diagnosis(Call("diagnose", data, settings), reading.panel, notes, table).save(out)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis(Result):
+    """A row for each series."""
+
+    table: pd.DataFrame  # structure.csv
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"structure": self.table}
+
+    @property
+    def headline(self) -> str:
+        return f"Structure of {len(self.table):,} series, at a step of {self.panel.grid.step}."
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The indicators, the trend, the seasons and the recommended models."""
+        columns = ["unique_id", "autocorrelation", "change_rate", "cv", "trend", "seasons", "level_shifts"]
+        return self.table[[*columns, "recommended"]]
+
+    def _topics(self) -> "list[Topic]":
+        from watercast.report.topics.structure import Structure
+
+        return [Structure(self.panel, self.table)]
+
+
+def _structure(panel: Panel, days_off: DaysOff) -> pd.DataFrame:
+    calendar, rows = Calendar.of(panel.grid, panel.length + 1, days_off), []
+    with progress("Diagnosing", len(panel.ids)) as tick:
+        for group in panel.groups():
+            history = Record(group, calendar).history(int(calendar.slots[: panel.length].max()) + 1, 0)
+            raw = group.values if group.excluded is None else np.where(group.excluded, np.nan, group.values)
+            usable = np.where(history.observed, history.values, np.nan)
+            for index, models in enumerate(_recommended(history)):
+                row = describe(raw[index], usable[index], calendar, panel.grid)
+                advice = {"recommended": ", ".join(models), "reason": _reason(row)}
+                rows.append({"unique_id": group.ids[index], **row, **advice})
+                tick(1)
+    table = pd.DataFrame(rows)
+    return table.assign(shift_time=pd.array(table["shift_time"], panel.times.dtype))
+
+
+def _recommended(history: History) -> list[list[str]]:
+    """For each series, the three models of the default pool that would start with the most weight."""
+    step = history.calendar.step
+    pool = [e for e in choose_pool(step.cadence, None, ()) if not e.model.needs.unmet(step, history.drivers)]
+    weights = np.array([e.prior * (history.readings >= e.model.needs.least(history.calendar)) for e in pool])
+    if step.cadence in SLOW_STEPS:
+        weights *= tilts([expert.name for expert in pool], history)
+    return [[pool[i].name for i in np.argsort(-own, kind="stable")[:3] if own[i] > 0] for own in weights.T]
+
+
+def _reason(row: dict[str, Any]) -> str:
+    if row["readings"] < 3:
+        return "With fewer than three values there is no structure to find."
+    if not row["cv"] > 1e-12 and np.isnan(row["autocorrelation"]):
+        return "It does not vary, so repeating it is enough."
+    sentences = []
+    if row["seasons"]:
+        sentences.append(f"It repeats itself ({row['seasons']}), which suits models that learn the pattern.")
+    elif row["autocorrelation"] >= STRONG:
+        sentences.append("Each value follows from the last, so the latest one is a good place to start from.")
+    elif row["autocorrelation"] < STRONG:
+        sentences.append("One value says little about the next, so averaging beats following the latest.")
+    if row["trend"] != "none":
+        sentences.append(
+            f"It is {row['trend']} by {abs(row['trend_percent']):.2g}% a year, which trees on drivers "
+            "(rf, vr-sa) cannot carry on."
+        )
+    if row["level_shifts"]:
+        sentences.append("Its level has shifted, so older values count for less.")
+    if row["readings"] < _FEW:
+        sentences.append(f"With {row['readings']} values, all this is only a hint.")
+    return " ".join(sentences)
+
+
+def _doubts(table: pd.DataFrame) -> list[str]:
+    notes, few = [], table[table["readings"].between(3, _FEW - 1)]
+    if len(none := table.loc[table["readings"] < 3, "unique_id"]):
+        notes.append(f"{listed(none)}: fewer than three values, so there is no structure to find.")
+    if len(few):
+        width = (few["autocorrelation_hi"] - few["autocorrelation_lo"]).dropna()
+        how = (
+            f" The 95% range of the autocorrelation is typically {width.median():.1f} wide, on a scale of 2."
+            if len(width)
+            else ""
+        )
+        notes.append(
+            f"{listed(few['unique_id'])}: under {_FEW} values, so the indicators are uncertain.{how}"
+        )
+    return notes
