@@ -73,9 +73,8 @@ def papers_rule(provinces: pd.DataFrame) -> None:
         f"other ({(~strong).sum()})": errors[~strong],
         "all": errors,
     }
-    print(
-        f"\nMAPE of the paper's models\n{pd.DataFrame({k: part.mean() for k, part in parts.items()}).round(2)}"
-    )
+    means = pd.DataFrame({name: part.mean() for name, part in parts.items()})
+    print(f"\nMAPE of the paper's models, by autocorrelation\n{means.round(2)}")
 
 
 def speed(districts: pd.DataFrame) -> None:
@@ -100,7 +99,7 @@ def speed(districts: pd.DataFrame) -> None:
     ours, one, sample = times["seconds"]
     whole = one + 199 * (sample - one) / (SAMPLE - 1)
     print(
-        f"\n{times.round(2)}\nThe loop on 200 regions, scaled from those: {whole:.0f} s, {whole / ours:.0f} times as long"
+        f"\n{times.round(2)}\nThe loop, scaled to 200 regions: {whole:.0f} s, {whole / ours:.0f} times ours"
     )
 
 

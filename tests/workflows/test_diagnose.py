@@ -106,3 +106,14 @@ def test_when_a_series_is_constant_empty_or_tiny_then_it_says_so_and_the_rest_go
     assert table["autocorrelation"].isna().tolist() == [True] * 4 + [False]
     assert ["does not vary" in reason for reason in table["reason"]] == [True, False, False, True, False]
     assert ["fewer than three" in reason for reason in table["reason"]] == [False, True, True, False, False]
+
+
+def test_when_growth_is_smooth_but_not_straight_then_it_is_still_a_trend():
+    growth = 1 + np.sin(np.arange(40) / 5)
+    assert diagnose(100 + growth.cumsum())["trend"][0] == "rising"
+
+
+def test_when_a_river_floods_and_recedes_then_those_are_no_level_shifts():
+    random = np.random.default_rng(0)
+    storms = random.exponential(500, 6000) * (random.random(6000) < 0.03)
+    assert diagnose(10 + pd.Series(storms).ewm(alpha=0.08).mean().to_numpy(), "D")["level_shifts"][0] <= 1

@@ -38,8 +38,11 @@ def find_trend(values: Floats) -> tuple[float, float]:
     )
     freedom = max((len(times) - 2) * (1 - persistence) / (1 + persistence), 1)
     error = np.sqrt(np.nansum(residuals**2) / freedom / (len(times) * times.var()))
+    # However persistent the residuals, the slope is no less sure than the drift of a random walk.
+    walk = np.std(np.diff(levels[times]) / np.diff(times), ddof=1) / np.sqrt(len(times) - 1)
+    reach = min(stdtrit(freedom, 0.975) * error, stdtrit(len(times) - 2, 0.975) * walk)
     floor = 1e-12 * np.abs(levels[times]).max()  # so that rounding gives a constant no trend
-    return slope / block, (stdtrit(freedom, 0.975) * error + floor) / block
+    return slope / block, (reach + floor) / block
 
 
 def find_shifts(values: Floats, calendar: Calendar) -> list[Shift]:
@@ -60,11 +63,16 @@ def find_shifts(values: Floats, calendar: Calendar) -> list[Shift]:
     )
     scatter /= 2 * width
     noise = _MAD * median(np.abs(steps - growth)) * (1 + 6 / len(steps)) + 1e-9 * np.nanmax(np.abs(levels))
+    # In a river, jumps are everyday events: a shift must stand out from the series' other jumps, and stay.
     usual = _MAD * median(np.abs(jump)) if lasting.sum() > 6 * width else 0
+    if lasting.sum() > 25 * width:
+        usual = np.nanquantile(np.abs(jump), 0.9) / 1.645
     clear = (np.abs(jump) > 4 * max(noise, usual)) & (np.abs(jump) > 5 * scatter)
     found: list[int] = []
     for time in sorted(np.flatnonzero(clear).tolist(), key=lambda time: scatter[time] / abs(jump[time])):
-        if all(abs(time - other) >= width for other in found):
+        # Three quarters of the next eight widths must stay near the new level.
+        gone = (flat[time:][: 8 * width] - median(before[time])) / jump[time]
+        if np.nanquantile(gone, 0.25) > 0.6 and all(abs(time - other) >= width for other in found):
             found.append(time)
     return [Shift(time * calendar.day, float(jump[time])) for time in sorted(found)]
 

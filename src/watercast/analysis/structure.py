@@ -23,7 +23,7 @@ def describe(raw: Floats, usable: Floats, calendar: Calendar, grid: Grid) -> dic
 
     seasons, rest = find_seasons(usable, calendar)
     shifts = find_shifts(rest, calendar)
-    for shift in shifts:  # or one step would pass for a trend
+    for shift in shifts if len(shifts) <= 2 else ():  # or one step would pass for a trend
         rest = rest - shift.size * (np.arange(len(rest)) >= shift.slot)
     slope, reach = find_trend(rest)
     per_cent_a_year = float(ratio(100 * _YEAR / grid.step.seconds, mean(np.abs(usable))))

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 
 from watercast.cli import inspect_view
@@ -29,7 +30,10 @@ def show(verb: str, result: Any, out: str | None, as_csv: bool) -> None:
     elif verb == "inspect":
         inspect_view.show(result, console)
     elif verb == "models":
-        console.print(_table(result, numbers_from=len(result.columns)))
+        for model, default, fast, needs, settings, description in result.itertuples(index=False):
+            pools = default and f"In default{' and fast' * bool(fast)} for {default} data. "
+            console.print(f"{model}  {settings}".strip(), style="bold")
+            console.print(Padding(f"{description}\n{pools}Needs {needs}.", (0, 0, 0, 4), expand=False))
         console.print(
             "A season is a week, or a year for weekly and monthly data. Choose with --preset or --models."
         )

@@ -94,22 +94,23 @@ def projected(paths: Floats, length: int, season: int) -> Floats:
 
 
 def drift(paths: Floats, season: int) -> Floats:
-    """The growth per slot, (series, 1). A few noisy years say little, so it is shrunk by empirical Bayes:
+    """The growth per slot, (series, 1). A few noisy years say little, so it is shrunk:
 
     each series' own growth towards that of all, and that towards none.
     """
     growth = np.diff(paths, axis=1, prepend=np.nan)
     centre = median(growth)[:, None]
-    reach = 4 * median(np.abs(growth - centre))[:, None]
+    reach = 6 * median(np.abs(growth - centre))[:, None]
     growth = np.clip(growth, centre - reach, centre + reach)  # a merger or a new plant is no trend
     common: Floats = np.zeros((1, 1))
     if len(paths) >= 3:
         common, doubt = _recent_mean(median(growth.T)[None], season)
-        common = either(common * ratio(common**2, common**2 + doubt, 0.0), 0.0)
+        common = either(common * np.maximum(1 - ratio(doubt, common**2), 0), 0.0)
     own, doubt = _recent_mean(growth, season)
     if season > 1:  # noise in one month cancels in the next, so months tell less against a trend than years
         doubt /= season
-    spread = np.fmax(median(((own - common) ** 2).T), own**2 / 2)
+    # A series keeps its own growth as far as that stands two standard errors clear of the common one.
+    spread = np.maximum((own - common) ** 2 - 4 * doubt, 0)
     return common + either((own - common) * ratio(spread, spread + doubt, 1.0), 0.0)
 
 

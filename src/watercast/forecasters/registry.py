@@ -49,12 +49,12 @@ POOLS: dict[Cadence, dict[str, float]] = {
     "daily": daily.POOL,
     "monthly": {"naive": 0.02, "profile": 0.1, "linear": 0.2, "boosting": 0.15, "drift": 0.15, "trend": 0.38},
     "annual": {
-        "naive": 0.1,
-        "drift": 0.15,
-        "trend": 0.25,
-        "growth": 0.3,
-        "per-head": 0.15,
-        "unit-load": 0.05,
+        "naive": 0.08,
+        "drift": 0.1,
+        "trend": 0.15,
+        "growth": 0.35,
+        "per-head": 0.2,
+        "unit-load": 0.12,
     },
 }
 PRESETS: dict[str, frozenset[str]] = {  # what each leaves out of the default pool

@@ -83,8 +83,11 @@ def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
         if reach(covariate) < issues[-1].origin + issues[-1].forecast.shape[1]:
             short[reach(covariate)].append(covariate.name)
     for end, names in short.items():
+        some = " for some series" * any(
+            c.name in names and np.isfinite(c.values[:, end:]).any().item() for c in known
+        )
         yield (
-            f"{listed(names)}: no values from {when(panel.grid, end)}, before the horizon ends. "
+            f"{listed(names)}: no values from {when(panel.grid, end)}{some}, before the horizon ends. "
             + ("The rest is projected." if slow else "The rest takes the recent pattern, with no rain.")
         )
     for covariate in panel.covariates if slow else ():

@@ -140,8 +140,8 @@ class NumberReader:
         return mark
 
     def _codes(self, values: Floats) -> Bools:
-        """Infinities, stated codes for missing, and customary ones that lie far below the other values."""
-        codes = np.isinf(values)
+        """Overflows, stated codes for missing, and customary ones that lie far below the other values."""
+        codes = np.abs(values) > 1e30  # loggers write the largest float for "no reading"
         for sentinel in self._sentinels:
             codes |= values == sentinel
         if (low := values < -500).any():

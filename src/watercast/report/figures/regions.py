@@ -54,6 +54,8 @@ def indicator(table: pd.DataFrame, name: str, title: str, factor: float) -> Figu
         showgrid=True,
         **({"range": [-1.05, 1.05]} if name == "autocorrelation" else {"rangemode": "tozero"}),
     )
+    if name != "autocorrelation" and np.fmin.reduce(value) > 0 and np.nanmax(value) > 8 * np.nanmedian(value):
+        along |= {"type": "log", "dtick": 1}  # or one wild series would squeeze the rest together
     return figure([trace], along, series, height=90 + 22 * len(rows), hovermode="closest", showlegend=False)
 
 

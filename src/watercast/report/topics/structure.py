@@ -86,7 +86,7 @@ class Structure(Topic):
             )
             for name, title in _INDICATORS.items()
         ]
-        trend = [f"{row['trend_percent' + end]:+.1f}%".replace("+nan%", "n/a") for end in ("", "_lo", "_hi")]
+        trend = [f"{row['trend_percent' + end]:+.2f}%".replace("+nan%", "n/a") for end in ("", "_lo", "_hi")]
         facts.append(Fact("Trend a year", trend[0], f"95% range: {trend[1]} to {trend[2]}"))
         for name in ("daily", "weekly", "annual", "other"):
             if np.isfinite(strength := row[f"{name}_strength"]):

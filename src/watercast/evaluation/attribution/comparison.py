@@ -1,0 +1,46 @@
+"""Every model on every regression of one series."""
+
+from dataclasses import dataclass
+
+from watercast.calendar import Calendar
+from watercast.evaluation.attribution.design import Design, Map, Walked
+from watercast.evaluation.attribution.incremental import SOLVERS, walk_linear
+from watercast.evaluation.attribution.specialists import walk_specialists
+from watercast.evaluation.attribution.study import Study
+from watercast.evaluation.attribution.subject import Subject
+from watercast.evaluation.attribution.trees import TREES, search, walk_trees
+from watercast.forecasters import Expert
+from watercast.forecasters.daily import SPECIALISTS
+
+PERSISTENCE, CALENDAR = BASELINES = ("persistence", "calendar-lags")
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """One of a subject's regressions, with each model's walk through it."""
+
+    name: str
+    design: Design
+    walks: dict[str, Walked]
+    left_out: dict[str, str]  # why, by model
+
+
+def compare_models(subject: Subject, name: str, study: Study, calendar: Calendar, each: Map) -> Compared:
+    """The study's models and the two baselines on the regression `name`."""
+    design, walks = subject.design(name), {}
+    left_out: dict[str, str] = {}
+    for model in study.models:
+        if model in SOLVERS:
+            walks[model] = walk_linear(design, SOLVERS[model])
+        elif trees := TREES.get(model):
+            walks[model] = walk_trees(design, trees, {}, study.refit, each)
+            if study.trials:
+                tuned = search(design, trees, study.trials)
+                walks[f"{model}-tuned"] = walk_trees(design, trees, tuned, study.refit, each)
+    experts = [Expert(model, SPECIALISTS[model]) for model in study.models if model in SPECIALISTS]
+    if name == "short" and experts:
+        specialists, left_out = walk_specialists(subject, experts, calendar, study.refit, each)
+        walks |= specialists
+    walks[PERSISTENCE] = Walked(subject.previous(name)[design.first :])
+    walks[CALENDAR] = Walked(walk_linear(subject.baseline(name, calendar), SOLVERS["ridge"]).predicted)
+    return Compared(name, design, walks, left_out)

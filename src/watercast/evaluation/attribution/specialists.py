@@ -1,0 +1,48 @@
+"""Registered models, run a step ahead on the short-term part."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from watercast.arrays import Floats, carry
+from watercast.calendar import Calendar
+from watercast.cleaning import Driver, History
+from watercast.evaluation.attribution.design import Map, Walked
+from watercast.evaluation.attribution.subject import SCALES, Subject
+from watercast.evaluation.experts import consult, fit_experts
+from watercast.forecasters import Expert
+
+REFITS = 6  # in a walk, unless the user gives the time between them
+
+
+def walk_specialists(
+    subject: Subject, experts: Sequence[Expert], calendar: Calendar, refit: int | None, each: Map
+) -> tuple[dict[str, Walked], dict[str, str]]:
+    """The walk of each expert that could run throughout, and the reason of each that could not.
+
+    As in the rest of the comparison, the drivers are known at the time that is predicted.
+    """
+    design, short = subject.design("short"), SCALES.index("short")
+    table = np.vstack([subject.series[short], subject.drivers[short]])[:, None]
+    values, known = carry(table), np.isfinite(table)
+    reasons = {}
+
+    def history(origin: int) -> History:
+        drivers = tuple(
+            Driver(
+                row[:, : origin + 1], read[:, : origin + 1], known_ahead=True, rain=False, population=False
+            )
+            for row, read in zip(values[1:], known[1:], strict=True)
+        )
+        return History(values[0, :, :origin], known[0, :, :origin], drivers, calendar, 1)
+
+    def spell(rows: slice) -> Floats:
+        origins = design.positions[rows]
+        fitted = fit_experts(experts, history(origins[0]))
+        advice = [consult(experts, fitted, history(origin)) for origin in origins]
+        reasons.update({index: why for one in advice for (index, _), why in one.left_out.items()})
+        return np.array([one.forecasts[:, 0, 0] for one in advice])
+
+    predicted = np.vstack(list(each(spell, design.spells(refit, REFITS)))).T
+    walks = {expert.name: Walked(predicted[i]) for i, expert in enumerate(experts) if i not in reasons}
+    return walks, {experts[index].name: reasons[index] for index in sorted(reasons)}

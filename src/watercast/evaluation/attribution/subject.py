@@ -1,0 +1,96 @@
+"""One series with its drivers, split by time scale, and the regressions that are made of them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from watercast.analysis.kz import PARTS
+from watercast.analysis.kz_input import too_short
+from watercast.arrays import Floats, Ints, carry, either, latest, resize, shift
+from watercast.calendar import Calendar
+from watercast.errors import InputError
+from watercast.evaluation.attribution.design import Design
+from watercast.evaluation.attribution.study import Study
+from watercast.features.harmonics import harmonics
+from watercast.panel import Covariate
+from watercast.rain import rain_like
+
+SCALES = ("raw", *PARTS)
+COMPARISONS = (*SCALES, "additive")  # the last regresses the raw series on every part of the drivers
+_FEWEST_TRAINED, _FEWEST_TESTED = 20, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """Arrays are by position on the grid."""
+
+    series: Floats  # (SCALES, time)
+    drivers: Floats  # (SCALES, drivers, time)
+    names: tuple[str, ...]  # of the drivers
+    unused: dict[str, str]  # why, by driver
+    positions: Ints  # at which the series and all its drivers are known
+    first: int  # the first of them that is tested
+
+    @classmethod
+    def of(cls, values: Floats, row: int, study: Study) -> Self:
+        """The series in one row of the panel. An InputError says why it cannot be studied."""
+        if reason := too_short(values, study.scales):
+            raise InputError(reason)
+        read, drivers, unused = np.isfinite(values), {}, {}
+        if np.ptp(values[read]) == 0:
+            raise InputError("it does not vary")
+        for covariate in study.drivers:
+            driver = _held(covariate, row, len(values), study.scales.short.width)
+            known = driver[read & np.isfinite(driver)]
+            if len(known) < read.sum() / 4:
+                unused[covariate.name] = "it is known at under a quarter of the readings"
+            elif np.ptp(known) == 0:
+                unused[covariate.name] = "it does not vary"
+            else:
+                drivers[covariate.name] = driver
+        if not drivers:
+            raise InputError("no driver both varies and overlaps it. Check the drivers' dates")
+        table = np.array([values, *drivers.values()])
+        positions = np.flatnonzero(np.isfinite(table[:, : max(study.stop, 0)]).all(axis=0))
+        first = len(positions) // 2 if study.start is None else int(np.searchsorted(positions, study.start))
+        needed = max(_FEWEST_TRAINED, 2 * len(PARTS) * len(drivers))
+        if first < needed or len(positions) - first < _FEWEST_TESTED:
+            raise InputError(
+                f"it has {first:,} readings with every driver to learn from and {len(positions) - first:,} to "
+                f"test on, and needs {needed} and {_FEWEST_TESTED}. Check --start and --end, or name fewer --drivers"
+            )
+        parts = np.concatenate([table[None], study.scales.split(table, causal=not study.retrospective)])
+        return cls(parts[:, 0], parts[:, 1:], tuple(drivers), unused, positions, first)
+
+    def design(self, comparison: str) -> Design:
+        """The series, or one part of it, on the same of its drivers; or the series on all their parts."""
+        scales = PARTS if comparison == "additive" else (comparison,)
+        inputs = np.vstack([self.drivers[SCALES.index(scale)] for scale in scales])
+        columns = tuple((name, scale) for scale in scales for name in self.names)
+        outcome = self._target(comparison)[self.positions]
+        return Design(self.positions, inputs.T[self.positions], outcome, self.first, columns)
+
+    def previous(self, comparison: str, lag: int = 1) -> Floats:
+        """At each row, the last value that was known `lag` steps before; at the very start, the first."""
+        target = self._target(comparison)
+        return either(shift(carry(target), lag), target[np.isfinite(target)][0])[self.positions]
+
+    def baseline(self, comparison: str, calendar: Calendar) -> Design:
+        """The same outcome on the unsplit inputs of that scale, the calendar and its own last two values."""
+        plain = self.design("raw" if comparison == "additive" else comparison)
+        slots = calendar.slots[self.positions]
+        dates = [*harmonics(slots, calendar.step, int(slots[self.first] - slots[0]))]
+        dates += [calendar.holiday[slots // calendar.period]] * calendar.daily
+        inputs = np.column_stack([plain.inputs, *dates, *(self.previous(comparison, lag) for lag in (1, 2))])
+        return Design(self.positions, inputs, plain.outcome, self.first)
+
+    def _target(self, comparison: str) -> Floats:
+        return self.series[0 if comparison == "additive" else SCALES.index(comparison)]
+
+
+def _held(covariate: Covariate, row: int, length: int, most: int) -> Floats:
+    """A level, such as a well's, stands until the next reading, for `most` steps. Rain does not."""
+    values = resize(covariate.values[row % len(covariate.values)], length)
+    fresh = np.arange(length) - latest(np.isfinite(values)) <= most
+    return np.where(fresh & ~(rain_like(values) | covariate.rain), carry(values), values)

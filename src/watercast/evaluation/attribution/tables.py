@@ -1,0 +1,63 @@
+"""The rows that one comparison adds to the tables of `explain`."""
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Floats, mean, ratio
+from watercast.evaluation.attribution.comparison import PERSISTENCE, Compared
+from watercast.evaluation.metrics import Outcomes, point_scores
+from watercast.evaluation.significance import compare
+from watercast.grid import Grid
+
+
+def score_rows(compared: Compared) -> pd.DataFrame:
+    """Each model's errors. `skill` is the share of persistence's absolute error that it saves."""
+    observed = compared.design.outcome[compared.design.first :]
+    predicted = np.array([walk.predicted for walk in compared.walks.values()])
+    naive = compared.walks[PERSISTENCE].predicted
+    outcomes = Outcomes(observed[None, :, None], naive[None, :, None], np.ones((1, 1, 1)), None)
+    scores = point_scores(predicted[..., None], outcomes)
+    return pd.DataFrame(
+        {
+            "model": list(compared.walks),
+            **{name: scores[name] for name in ("n", "mae", "rmse", "r2")},
+            "correlation": _correlation(predicted, observed),
+            "skill": scores["skill"],
+            "p_value": [
+                compare(np.abs(row - observed), np.abs(naive - observed)).p_value for row in predicted
+            ],
+            "settings": [walk.settings for walk in compared.walks.values()],
+        }
+    )
+
+
+def _correlation(predicted: Floats, observed: Floats) -> Floats:
+    pair = np.array([predicted, np.where(np.isnan(predicted), np.nan, observed)])
+    pair -= mean(pair)[..., None]
+    return ratio(mean(pair.prod(axis=0)), np.sqrt(mean(pair**2).prod(axis=0)))
+
+
+def importance_rows(compared: Compared) -> pd.DataFrame:
+    """What each regression on the drivers makes of each driver and time scale."""
+    drivers, scales = zip(*compared.design.columns, strict=True)
+    return pd.concat(
+        pd.DataFrame(
+            {
+                "model": model,
+                "driver": drivers,
+                "scale": scales,
+                "coefficient": np.nan if walk.coefficient is None else walk.coefficient,
+                "importance": np.nan if walk.importance is None else walk.importance.astype(float),
+                "permutation": walk.permutation,
+            }
+        )
+        for model, walk in compared.walks.items()
+        if walk.permutation is not None
+    )
+
+
+def prediction_rows(compared: Compared, grid: Grid) -> pd.DataFrame:
+    """`ds`, the observed `y`, and a column for each model."""
+    design = compared.design
+    observed = {"ds": grid.times(design.positions[design.first :]), "y": design.outcome[design.first :]}
+    return pd.DataFrame(observed | {model: walk.predicted for model, walk in compared.walks.items()})

@@ -1,0 +1,97 @@
+"""The random forest and XGBoost, refitted on a schedule, with their libraries' settings or searched ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from watercast.arrays import Floats
+from watercast.evaluation.attribution.design import Design, Map, Walked, gather
+
+_SEED = 42
+
+
+@dataclass(frozen=True)
+class Trees:
+    """A kind of tree model."""
+
+    make: Callable[..., Any]
+    refits: int  # in a walk, unless the user gives the time between them
+    space: dict[str, list[Any]]  # of the randomised search
+
+
+def _forest(**settings: Any) -> Any:
+    from sklearn.ensemble import RandomForestRegressor
+
+    return RandomForestRegressor(random_state=_SEED, **settings)
+
+
+def _xgboost(**settings: Any) -> Any:
+    from xgboost import XGBRegressor
+
+    return XGBRegressor(random_state=_SEED, n_jobs=1, **settings)
+
+
+TREES = {
+    "forest": Trees(
+        _forest,
+        6,
+        {
+            "n_estimators": [50, 100, 200],
+            "max_depth": [6, 10, 20, None],
+            "min_samples_leaf": [1, 2, 5, 10],
+            "max_features": [0.33, 0.6, 1.0],
+        },
+    ),
+    "xgboost": Trees(
+        _xgboost,
+        12,
+        {
+            "n_estimators": [100, 200, 400],
+            "max_depth": [2, 3, 4, 6],
+            "learning_rate": [0.03, 0.1, 0.3],
+            "subsample": [0.6, 0.8, 1.0],
+            "colsample_bytree": [0.6, 0.8, 1.0],
+        },
+    ),
+}
+
+
+def search(design: Design, trees: Trees, trials: int) -> dict[str, Any]:
+    """The best of `trials` random settings, by three expanding folds of the rows before the first test."""
+    from sklearn.model_selection import ParameterGrid, RandomizedSearchCV, TimeSeriesSplit
+    from sklearn.preprocessing import scale
+
+    finder = RandomizedSearchCV(
+        trees.make(),
+        trees.space,
+        n_iter=min(trials, len(ParameterGrid(trees.space))),
+        scoring="neg_mean_squared_error",
+        cv=TimeSeriesSplit(3),
+        refit=False,
+        random_state=_SEED,
+    )
+    return finder.fit(
+        scale(design.inputs[: design.first]), scale(design.outcome[: design.first])
+    ).best_params_
+
+
+def walk_trees(
+    design: Design, trees: Trees, settings: dict[str, Any], refit: int | None, each: Map
+) -> Walked:
+    """Predict each spell from a fit, and a scaling, of all the rows before it."""
+    from sklearn.preprocessing import StandardScaler
+
+    def spell(rows: slice) -> tuple[Floats, Floats]:
+        inputs, outcome, past = StandardScaler(), StandardScaler(), np.s_[: rows.start]
+        model = trees.make(**settings).fit(
+            inputs.fit_transform(design.inputs[past]), outcome.fit_transform(design.outcome[past, None])[:, 0]
+        )
+        variants = design.variants(rows)
+        scaled = model.predict(inputs.transform(np.vstack(list(variants)))).reshape(variants.shape[:2])
+        return outcome.mean_ + outcome.scale_ * scaled, model.feature_importances_
+
+    predicted, permutation, importance = gather(design, each(spell, design.spells(refit, trees.refits)))
+    said = " ".join(f"{name}={value}" for name, value in sorted(settings.items()))
+    return Walked(predicted, permutation, importance=importance, settings=said)

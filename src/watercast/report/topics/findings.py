@@ -1,0 +1,106 @@
+"""What the comparison of one series found, in words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from watercast.evaluation.attribution.comparison import BASELINES, CALENDAR, PERSISTENCE
+from watercast.evaluation.significance import compare
+from watercast.forecasters.daily import SPECIALISTS
+from watercast.report.figures.components import NAMES
+from watercast.report.phrases import than
+
+WEAK = 0.1  # an R² below which the ranking of the drivers is mostly noise
+_MATTERS = 0.02  # R² lost when a driver is shuffled
+
+
+def r2_text(value: float) -> str:
+    """An R² to three places; one far below zero says only that."""
+    return "n/a" if pd.isna(value) else "below −1" if value < -1 else f"{value:.3f}".replace("-", "−")
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """One series' rows of the tables of `explain`."""
+
+    scores: pd.DataFrame
+    importance: pd.DataFrame
+    predictions: pd.DataFrame
+
+    def of(self, comparison: str) -> pd.DataFrame:
+        """The scores in one comparison, by model."""
+        return self.scores[self.scores["comparison"] == comparison].set_index("model")
+
+    def best(self, comparison: str) -> str:
+        """Of the models that see only the drivers, the one with the least squared error."""
+        return self.of(comparison)["rmse"].drop([*BASELINES, *SPECIALISTS], errors="ignore").idxmin()
+
+    def r2(self, comparison: str, model: str = "") -> float:
+        """A model's R², by default the best one's."""
+        return self.of(comparison)["r2"][model or self.best(comparison)]
+
+    def weights(self, comparison: str, model: str) -> pd.DataFrame:
+        """A model's importances, by driver."""
+        rows = self.importance
+        return rows[(rows["comparison"] == comparison) & (rows["model"] == model)].set_index("driver")
+
+    def rows(self, comparison: str) -> pd.DataFrame:
+        """The predictions in one comparison."""
+        return self.predictions[self.predictions["comparison"] == comparison]
+
+    def leaders(self, part: str) -> list[str]:
+        """Up to three drivers that matter to a part, the greatest first; none if it is not predicted."""
+        lost = self.weights(part, self.best(part))["permutation"].nlargest(3)
+        return list(lost.index[lost >= max(_MATTERS, lost.max() / 5)]) if self.r2(part) >= WEAK else []
+
+    def doubtful(self, part: str) -> bool:
+        """Whether only trees predict the long-term part. They can do so by recalling its latest values."""
+        return part == "long" and self.r2(part, "ridge") < WEAK
+
+    def lead(self) -> str:
+        """The answer in a sentence."""
+        found = [
+            f"the {name.lower()} part follows {leaders[0]}"
+            for part, name in NAMES.items()
+            if (leaders := self.leaders(part)) and not self.doubtful(part)
+        ]
+        return f"Above all, {'; '.join(found)}." if found else "The drivers predict no time scale well."
+
+    def by_scale(self) -> Iterator[str]:
+        """Which drivers matter to each part, and in which direction."""
+        for part, name in NAMES.items():
+            score, slopes = f"R² {r2_text(self.r2(part))}, {self.best(part)}", self.weights(part, "ridge")
+            named = self.leaders(part)
+            if self.r2(part, "ridge") >= WEAK:
+                rises = slopes["coefficient"] > 0
+                named = [f"{each} ({'same' if rises[each] else 'opposite'} direction)" for each in named]
+            if named and self.doubtful(part):
+                yield f"{name} ({score}): perhaps {named[0]}, but no linear model confirms it."
+            elif named:
+                yield f"{name} ({score}): {', then '.join(named)}."
+            else:
+                yield f"{name} ({score}): no single driver predicts it out of sample."
+
+    def verdicts(self) -> Iterator[str]:
+        """Whether the split helps, and how it stands beside the baselines and the specialists."""
+        split = ("additive", self.best("additive"))
+        said = [
+            self._against(split, ("raw", self.best("raw")), "the raw drivers"),
+            self._against(split, ("raw", PERSISTENCE), "repeating the last value"),
+            self._against(split, ("raw", CALENDAR), "the raw drivers with the calendar and two lags"),
+        ]
+        yield f"Split by time scale, the drivers give {said[0]}, {said[1]}, and {said[2]}."
+        specialists = self.of("short")["rmse"].filter(SPECIALISTS).dropna()
+        if len(specialists):
+            best = specialists.idxmin()
+            gain = self._against(("short", best), ("short", PERSISTENCE), "repeating the last value")
+            yield (
+                f"On the short-term part the best specialist is {best}, with R² "
+                f"{r2_text(self.r2('short', best))} and {gain}."
+            )
+
+    def _against(self, ours: tuple[str, str], theirs: tuple[str, str], name: str) -> str:
+        errors = [(self.rows(each)[model] - self.rows(each)["y"]).abs() for each, model in (ours, theirs)]
+        found = compare(errors[0].to_numpy(), errors[1].to_numpy())
+        return than(found.skill, name) + " (which may be chance)" * (not found.significant)
