@@ -1,7 +1,40 @@
 """The models made for daily data, and its default pool."""
 
 from watercast.forecasters.base import Model
+from watercast.forecasters.daily.harmonic import Harmonic
+from watercast.forecasters.daily.kz_boosting import KZBoosting
+from watercast.forecasters.daily.kz_linear import KZLinear
+from watercast.forecasters.daily.kz_sum import KZSum
+from watercast.forecasters.daily.level import Persistence, Smoothing
+from watercast.forecasters.daily.lstm import MultivariateLSTM, UnivariateLSTM
+from watercast.forecasters.daily.specialists import AutoReg, PartialLeastSquares, SupportVectors, Vote
 
-MODELS: dict[str, Model] = {}
-POOL = {"naive": 0.005, "profile": 0.015, "ar": 0.25, "linear": 0.07, "boosting": 0.36, "network": 0.3}
-SLOW: tuple[str, ...] = ()  # those of MODELS that the preset `fast` leaves out
+# The KZ paper's models of the short-term part, which `explain` scores.
+SPECIALISTS: dict[str, Model] = {
+    "autoreg": AutoReg(),
+    "smoothing": Smoothing(),
+    "svr": SupportVectors(),
+    "pls": PartialLeastSquares(),
+    "harmonic": Harmonic(),
+    "vote": Vote(),
+    "lstm": UnivariateLSTM(),
+    "lstm-drivers": MultivariateLSTM(),
+}
+MODELS: dict[str, Model] = {
+    "persistence": Persistence(),
+    "kz-linear": KZLinear(),
+    "kz-boosting": KZBoosting(),
+    "kz-sum": KZSum(),
+    **SPECIALISTS,
+}
+# The KZ models lead on weather and rivers; profile and linear on demand, which follows the week.
+POOL = {
+    "naive": 0.005,
+    "persistence": 0.015,
+    "profile": 0.1,
+    "linear": 0.15,
+    "kz-linear": 0.3,
+    "kz-boosting": 0.28,
+    "kz-sum": 0.15,
+}
+SLOW: tuple[str, ...] = ("kz-boosting",)  # those of MODELS that the preset `fast` leaves out

@@ -1,0 +1,87 @@
+"""From a panel and the user's options to what the KZ filters are given."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from watercast.analysis.kz import KZ, Scales
+from watercast.arrays import Floats
+from watercast.errors import InputError
+from watercast.grid import Span
+from watercast.io.names import find
+from watercast.options.scales import ScaleOptions
+from watercast.panel import Panel
+
+
+def read_scales(options: ScaleOptions, step: Span) -> Scales:
+    """The filters that were asked for, or the usual ones for the step."""
+    usual = Scales.usual(step)
+    short = _filter(options.short_filter, "--short-filter", usual.short)
+    long = _filter(options.long_filter, "--long-filter", usual.long)
+    if short.width**2 * short.passes >= long.width**2 * long.passes:  # the effective window is m√k
+        raise InputError(
+            f"The long filter, {long}, must smooth more than the short one, {short}. "
+            "Widen --long-filter, or narrow --short-filter."
+        )
+    return Scales(short, long)
+
+
+def _filter(text: str | None, option: str, usual: KZ) -> KZ:
+    if text is None:
+        return usual
+    match = re.fullmatch(r"\s*([1-9]\d{0,8})\s*(?:,\s*([1-9]\d?)\s*)?", text)
+    if not match:
+        raise InputError(
+            f'{option}: "{text}" is not a filter. Write a width in steps and 1 to 99 passes, '
+            f"such as {usual.width},{usual.passes}."
+        )
+    return KZ(int(match[1]), int(match[2] or usual.passes))
+
+
+def too_short(values: Floats, scales: Scales) -> str | None:
+    """Why one series cannot be split, if it cannot: a trend needs two long windows to show in."""
+    (read,) = np.nonzero(np.isfinite(values))
+    if not len(read):
+        return "it has no readings"
+    span, needed = int(read[-1] - read[0]) + 1, 2 * scales.long.width
+    if span >= needed:
+        return None
+    return (
+        f"its readings span {span:,} steps, and the long filter, {scales.long}, needs {needed:,}. "
+        "Give more data, or a narrower --long-filter"
+    )
+
+
+def filtered_panel(panel: Panel, log: Sequence[str]) -> tuple[Panel, list[str]]:
+    """The readings without excluded periods, in logarithms where asked, and notes on that."""
+    names = [*panel.ids, *(covariate.name for covariate in panel.covariates)]
+    chosen = {find(name, names, "--log", "series or driver") for name in log if name.lower() != "all"}
+    chosen |= set(range(len(panel.ids) * ("all" in map(str.lower, log))))
+    notes = []
+
+    def prepared(index: int, values: Floats, unit: str) -> tuple[Floats, str]:
+        values = np.where(np.abs(values) > 1e15, np.nan, values)  # a logger's "no reading"
+        if index not in chosen:
+            return values, unit
+        if negative := int((values < 0).sum()):
+            notes.append(f'"{names[index]}" has {negative:,} negative values, which --log made gaps.')
+        if zeros := bool((values == 0).any()):
+            notes.append(f'"{names[index]}" has zeros, so --log took ln(1 + x).')
+        return np.log(np.where(values < 0, np.nan, values) + zeros), f"ln {unit}".strip()
+
+    kept = panel.values if panel.excluded is None else np.where(panel.excluded, np.nan, panel.values)
+    rows, units = zip(*map(prepared, range(len(kept)), kept, panel.units), strict=True)
+    covariates = []
+    for index, covariate in enumerate(panel.covariates, len(kept)):
+        values, unit = prepared(index, covariate.values, covariate.unit)
+        covariates.append(replace(covariate, values=values, unit=unit))
+    return Panel(panel.ids, np.array(rows), panel.grid, units, tuple(covariates)), notes
+
+
+def leaving_out(panel: Panel, reasons: dict[int, str]) -> list[str]:
+    """A note for each series that is left out, by row; an error if that is all of them."""
+    if len(reasons) == len(panel.ids):
+        raise InputError(f'"{panel.ids[0]}" cannot be analysed: {reasons[0]}.')
+    return [f'"{panel.ids[row]}" was left out: {reason}.' for row, reason in reasons.items()]

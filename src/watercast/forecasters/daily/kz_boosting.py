@@ -1,0 +1,72 @@
+"""Gradient boosting on what the daily regression leaves."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from watercast.arrays import Floats, mean, ratio
+from watercast.cleaning import History
+from watercast.features.daily import Rows
+from watercast.forecasters.base import Needs, Predictor
+from watercast.forecasters.daily.direct import NEEDS, block_of, change_in, past_of
+from watercast.forecasters.daily.kz_linear import fit_ridges
+
+_EXAMPLES = 40_000  # over all the series and leads
+
+
+@dataclass(frozen=True)
+class KZBoosting:
+    """One XGBoost model for all the series and leads, on the inputs and the errors of kz-linear."""
+
+    needs: ClassVar[Needs] = NEEDS
+    trees: int = 150
+
+    def fit(self, history: History) -> Predictor:
+        """Grow the trees on errors in units of their usual size, which depends on the series and lead."""
+        import xgboost
+
+        past, ridges = history.shared(past_of), history.shared(fit_ridges)
+        values, random = past.signals.stretch.values, np.random.default_rng(0)
+        share = _EXAMPLES / (np.isfinite(values).sum() * ridges.coefficients.shape[-1])
+        tables, outcomes, sizes = [], [], []
+        for rows in past.blocks():
+            linear = ridges.change(rows)
+            errors = change_in(rows, values) - linear
+            sizes.append(mean(np.abs(errors)))
+            errors = ratio(errors, sizes[-1][:, None])
+            kept = np.isfinite(errors) & (random.random(errors.shape[1]) < share)
+            tables.append(_table(rows, linear)[kept])
+            outcomes.append(errors[kept])
+        if not sum(map(len, outcomes)):
+            return lambda later: np.full((len(values), later.horizon), np.nan)
+        settings = {
+            "objective": "reg:pseudohubererror",
+            "huber_slope": 0.7,
+            "base_score": 0,
+            "eta": 0.05,
+            "max_depth": 6,
+            "min_child_weight": 15,
+            "max_delta_step": 2,
+            "colsample_bytree": 0.5,
+            "subsample": 0.7,
+            "max_bin": 32,
+            "nthread": 1,
+        }
+        data = xgboost.DMatrix(np.concatenate(tables), np.concatenate(outcomes), nthread=1)
+        booster, size = xgboost.train(settings, data, self.trees), np.stack(sizes, axis=-1)
+        frame = past.frame
+
+        def predict(later: History) -> Floats:
+            rows = later.shared(frame.next_rows)
+            linear = ridges.change(rows)
+            rest = booster.inplace_predict(np.concatenate(_table(rows, linear))).reshape(linear.shape)
+            return frame.forecast(rows, linear + rest * size[:, block_of(rows)])
+
+        return predict
+
+
+def _table(rows: Rows, linear: Floats) -> Floats:
+    """(series, rows, columns)."""
+    lead = np.broadcast_to(rows.targets - rows.last, linear.shape)
+    return np.concatenate([rows.inputs, linear[:, None], lead[:, None]], axis=1, dtype=np.float32).mT

@@ -1,0 +1,77 @@
+"""`decompose`: each series as the sum of a long-term, a seasonal and a short-term part."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from watercast.analysis.kz import PARTS, Scales, variance_shares
+from watercast.analysis.kz_input import filtered_panel, leaving_out, read_scales, too_short
+from watercast.io import read
+from watercast.options.output import OutputOptions
+from watercast.options.reading import ReadOptions
+from watercast.options.scales import DecomposeOptions
+from watercast.options.settle import settle
+from watercast.workflows.result import Call, Folder, Result, check_folder
+from watercast.workflows.tables import long_table
+
+if TYPE_CHECKING:
+    from watercast.report.topic import Topic
+
+
+def decompose(data: Any, *, out: Folder | None = None, **options: Any) -> "Decomposition":
+    """Split each series in `data` by time scale with two Kolmogorov-Zurbenko filters.
+
+    It takes the reading options of `forecast`, with `short_filter`, `long_filter`, `log` and `causal`.
+    """
+    settings = settle(options, ReadOptions, DecomposeOptions, OutputOptions)
+    reading_options, own, _ = settings
+    check_folder(out)
+    reading = read(data, reading_options)
+    panel, log_notes = filtered_panel(reading.panel, own.log)
+    scales = read_scales(own, panel.grid.step)
+    reasons = {row: why for row, values in enumerate(panel.values) if (why := too_short(values, scales))}
+    notes = (*reading.notes, *log_notes, *leaving_out(panel, reasons))
+
+    ids = [name for row, name in enumerate(panel.ids) if row not in reasons]
+    values = np.delete(panel.values, list(reasons), axis=0)
+    parts = scales.split(values, causal=own.causal)
+
+    columns = {"y": values, **dict(zip(PARTS, parts, strict=True))}
+    table = long_table(ids, panel.grid, np.arange(panel.length), columns)
+    shares = pd.DataFrame(map(variance_shares, parts.swapaxes(0, 1)), columns=[*PARTS, "covariance"])
+    shares.insert(0, "unique_id", ids)
+    call = Call("decompose", data, settings)
+    return Decomposition(call, panel, notes, scales, own.causal, table, shares).save(out)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Decomposition(Result):
+    """The parts of each series, and their shares of its variance."""
+
+    scales: Scales
+    causal: bool
+    table: pd.DataFrame  # components.csv
+    shares: pd.DataFrame  # variance.csv
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"components": self.table, "variance": self.shares}
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"The variance of {len(self.shares):,} series by time scale, from "
+            f"{'trailing' if self.causal else 'centred'} filters {self.scales.short} and {self.scales.long}."
+        )
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each part's share of the variance, in per cent."""
+        return (100 * self.shares.set_index("unique_id")).round(1).add_suffix(" %").reset_index()
+
+    def _topics(self) -> "list[Topic]":
+        from watercast.report.topics.components import Components
+
+        return [Components(self.panel, self.scales, self.causal, self.table, self.shares)]

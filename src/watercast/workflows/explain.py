@@ -1,0 +1,143 @@
+"""`explain`: which drivers account for a series, at which time scale, and how well."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from watercast.analysis.kz_input import filtered_panel, leaving_out
+from watercast.calendar import Calendar
+from watercast.errors import InputError
+from watercast.evaluation.attribution.comparison import Compared, compare_models
+from watercast.evaluation.attribution.study import Study
+from watercast.evaluation.attribution.subject import COMPARISONS, Subject
+from watercast.evaluation.attribution.tables import importance_rows, prediction_rows, score_rows
+from watercast.io import read
+from watercast.options.output import OutputOptions
+from watercast.options.pipeline import CalendarOptions
+from watercast.options.reading import ReadOptions
+from watercast.options.scales import ExplainOptions
+from watercast.options.settle import settle
+from watercast.panel import Panel
+from watercast.progress import progress
+from watercast.workflows.result import Call, Folder, Result, check_folder
+
+if TYPE_CHECKING:
+    from watercast.report.topic import Topic
+
+
+def explain(data: Any, *, out: Folder | None = None, **options: Any) -> "Explanation":
+    """Regress each series on its drivers, raw and split by time scale, walking forward from half the data.
+
+    It takes the reading and calendar options of `forecast`, the filters and `log` of `decompose`, and
+    `drivers`, `compare`, `start`, `end`, `refit`, `search`, `retrospective` and `jobs`.
+    """
+    settings = settle(options, ReadOptions, CalendarOptions, ExplainOptions, OutputOptions)
+    reading_options, calendar_options, own, _ = settings
+    check_folder(out)
+    reading = read(data, reading_options)
+    panel, log_notes = filtered_panel(reading.panel, own.log)
+    study = Study.of(panel, calendar_options, own)
+    subjects, subject_notes = _subjects(panel, study)
+
+    found = _compare(panel, subjects, study)
+
+    def table(rows: Callable[[Compared], pd.DataFrame]) -> pd.DataFrame:
+        parts = {(series, compared.name): rows(compared) for series, compared in found}
+        joined = pd.concat(parts, names=["unique_id", "comparison", "row"])
+        return joined.droplevel("row").reset_index()
+
+    notes = (*reading.notes, *log_notes, *subject_notes, *_model_notes(found), _caveat(study))
+    return Explanation(
+        Call("explain", data, settings),
+        panel,
+        notes,
+        study,
+        table(score_rows).assign(filter="retrospective" if study.retrospective else "causal"),
+        table(importance_rows),
+        table(partial(prediction_rows, grid=panel.grid)),
+    ).save(out)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation(Result):
+    """Scores, importances and predictions, each by series and comparison."""
+
+    study: Study
+    scores: pd.DataFrame  # scores.csv
+    importance: pd.DataFrame  # importance.csv
+    predictions: pd.DataFrame  # predictions.csv
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"scores": self.scores, "importance": self.importance, "predictions": self.predictions}
+
+    @property
+    def headline(self) -> str:
+        series, drivers = self.scores["unique_id"].nunique(), self.importance["driver"].nunique()
+        kind = "Retrospective" if self.study.retrospective else "Causal"
+        return (
+            f"{kind} walk-forward comparison of {series:,} series on {drivers:,} driver{'s' * (drivers > 1)}."
+        )
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each model's R² in each comparison; with several series, the median."""
+        r2 = self.scores.pivot_table("r2", "model", "comparison", "median", sort=False, dropna=False)
+        return r2.map(lambda value: "" if pd.isna(value) else f"{value:.3f}").add_prefix("R² ").reset_index()
+
+    def _topics(self) -> "list[Topic]":
+        from watercast.report.topics.drivers import Drivers
+
+        return [Drivers(self.panel, self.study, self.scores, self.importance, self.predictions)]
+
+
+def _subjects(panel: Panel, study: Study) -> tuple[dict[str, Subject], list[str]]:
+    subjects, reasons = {}, {}
+    for row, name in enumerate(panel.ids):
+        try:
+            subjects[name] = Subject.of(panel.values[row], row, study)
+        except InputError as error:
+            reasons[row] = str(error)
+    unused = [
+        f'"{driver}" was not used for "{name}": {why}.'
+        for name, subject in subjects.items()
+        for driver, why in subject.unused.items()
+    ]
+    return subjects, [*leaving_out(panel, reasons), *unused]
+
+
+def _compare(panel: Panel, subjects: dict[str, Subject], study: Study) -> list[tuple[str, Compared]]:
+    calendar, found = Calendar.of(panel.grid, panel.length, study.days_off), []
+    workers = ThreadPoolExecutor(study.jobs)
+    try:
+        with threadpool_limits(1, "blas"), progress("Comparing", len(subjects) * len(COMPARISONS)) as tick:
+            for series, subject in subjects.items():
+                for name in COMPARISONS:
+                    found.append((series, compare_models(subject, name, study, calendar, workers.map)))
+                    tick(1)
+    finally:
+        workers.shutdown(cancel_futures=True)
+    return found
+
+
+def _model_notes(found: list[tuple[str, Compared]]) -> Iterator[str]:
+    for series, compared in found:
+        for model, why in compared.left_out.items():
+            yield f'{model} was left out of "{series}": {why}.'
+
+
+def _caveat(study: Study) -> str:
+    said = (
+        "Each value is predicted from the drivers at that same time, so this is attribution, not a forecast."
+    )
+    if study.retrospective:
+        said += (
+            f" The centred filter reads {study.scales.long.reach:,} steps ahead, so the scores that use "
+            "its parts could not have been had at the time."
+        )
+    return said
