@@ -98,6 +98,13 @@ def test_when_a_region_is_absent_from_the_scenarios_then_its_drivers_are_project
     assert 'Scenario "low" has no "population" for "R2", so it is projected there.' in result.notes
 
 
+def test_when_a_region_has_one_value_then_it_still_follows_the_scenario():
+    data = DATA.assign(sewage=DATA["sewage"].mask((DATA["region"] == "R1") & (DATA["year"] < 2021)))
+    table = watercast.plan(data, target="sewage", scenarios=SCENARIOS).table
+    last = table.query("unique_id == 'R1' and scenario == 'high'")["forecast"].iloc[-1]
+    assert last == pytest.approx(0.3 * PEOPLE["R1"] * 1.5, rel=0.02)
+
+
 def test_when_there_are_no_scenarios_then_the_plan_is_the_forecast():
     expected = watercast.forecast(DATA, target="sewage", horizon="10y").table
     pd.testing.assert_frame_equal(plan(scenarios=None).table[expected.columns], expected)

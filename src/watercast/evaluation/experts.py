@@ -48,6 +48,7 @@ def consult(
     silent = np.where(last >= 0, history.origin - 1 - last, np.inf)
     alive = silent <= history.calendar.memory
     forecasts = np.full((len(experts), len(alive), history.horizon), np.nan)
+    low, high = (pick.reduce(history.values, axis=1, keepdims=True) for pick in (np.fmin, np.fmax))
     left_out = {}
     for index, (expert, predictor) in enumerate(zip(experts, fitted, strict=True)):
         reason = predictor if isinstance(predictor, str) else expert.model.needs.otherwise
@@ -56,6 +57,8 @@ def consult(
                 forecasts[index] = predictor(history)
             except Exception as error:
                 reason = _failure(error)
+        if not expert.model.needs.drivers:  # a constant is forecast exactly, without the model's rounding
+            np.copyto(forecasts[index], low, where=(low == high) & np.isfinite(forecasts[index]))
         enough = history.readings >= expert.model.needs.least(history.calendar)
         usable = alive & enough & np.isfinite(forecasts[index]).all(axis=1)
         forecasts[index, ~usable] = np.nan
@@ -65,9 +68,6 @@ def consult(
                 if enough[series] or isinstance(predictor, str)
                 else _too_few(expert.model.needs, history)
             )
-    # A constant is forecast exactly, without each model's rounding.
-    low, high = (pick.reduce(history.values, axis=1, keepdims=True) for pick in (np.fmin, np.fmax))
-    forecasts = np.where((low == high) & np.isfinite(forecasts), low, forecasts)
     names = [expert.name for expert in experts]
     return Advice(
         forecasts, left_out, silent, tilts(names, history) if steered else np.ones(forecasts.shape[:2])
