@@ -44,9 +44,12 @@ def _lasso(among: Floats, towards: Floats, count: Floats) -> Floats:
 
 
 def _lasso_at(among: Floats, towards: Floats) -> Floats:
-    from sklearn.linear_model import lars_path_gram
+    """As non-negative least squares in the positive and negative parts, which bears repeated columns."""
+    from scipy.optimize import nnls
 
-    return lars_path_gram(towards, among, n_samples=1, alpha_min=LASSO, method="lasso", return_path=False)[2]
+    root = np.linalg.cholesky(np.kron([[1, -1], [-1, 1]], among) + 1e-9 * np.eye(2 * len(among)))
+    both = nnls(root.T, np.linalg.solve(root, np.append(towards, -towards) - LASSO), maxiter=10_000)[0]
+    return both[: len(among)] - both[len(among) :]
 
 
 SOLVERS: dict[str, Solver] = {"ols": _ols, "ridge": _ridge, "lasso": _lasso}

@@ -57,8 +57,9 @@ class Subject:
         needed = max(_FEWEST_TRAINED, 2 * len(PARTS) * len(drivers))
         if first < needed or len(positions) - first < _FEWEST_TESTED:
             raise InputError(
-                f"it has {first:,} readings with every driver to learn from and {len(positions) - first:,} to "
-                f"test on, and needs {needed} and {_FEWEST_TESTED}. Check --start and --end, or name fewer --drivers"
+                f"it has {first:,} readings with every driver to learn from and {len(positions) - first:,} "
+                f"to test on, and needs {needed} and {_FEWEST_TESTED}. "
+                "Check --start and --end, or name fewer --drivers"
             )
         parts = np.concatenate([table[None], study.scales.split(table, causal=not study.retrospective)])
         return cls(parts[:, 0], parts[:, 1:], tuple(drivers), unused, positions, first)

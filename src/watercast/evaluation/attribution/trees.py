@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from watercast.arrays import Floats
+from watercast.arrays import Floats, Ints
 from watercast.evaluation.attribution.design import Design, Map, Walked, gather
 
 _SEED = 42
@@ -18,6 +18,7 @@ class Trees:
 
     make: Callable[..., Any]
     refits: int  # in a walk, unless the user gives the time between them
+    uptake: float  # the share of a new row's error that its leaves take up until the next refit
     space: dict[str, list[Any]]  # of the randomised search
 
 
@@ -37,6 +38,7 @@ TREES = {
     "forest": Trees(
         _forest,
         6,
+        0.632,  # the chance that a bootstrap sample holds a given row
         {
             "n_estimators": [50, 100, 200],
             "max_depth": [6, 10, 20, None],
@@ -47,6 +49,7 @@ TREES = {
     "xgboost": Trees(
         _xgboost,
         12,
+        0.075,  # brought it closest to daily refits, on Saharan temperature in 2000-2008
         {
             "n_estimators": [100, 200, 400],
             "max_depth": [2, 3, 4, 6],
@@ -80,18 +83,39 @@ def search(design: Design, trees: Trees, trials: int) -> dict[str, Any]:
 def walk_trees(
     design: Design, trees: Trees, settings: dict[str, Any], refit: int | None, each: Map
 ) -> Walked:
-    """Predict each spell from a fit, and a scaling, of all the rows before it."""
+    """Predict each spell from a fit, and a scaling, of all the rows before it, and update its leaves."""
     from sklearn.preprocessing import StandardScaler
 
-    def spell(rows: slice) -> tuple[Floats, Floats]:
+    def spell(rows: slice) -> tuple[tuple[Floats, Floats], Floats]:
         inputs, outcome, past = StandardScaler(), StandardScaler(), np.s_[: rows.start]
         model = trees.make(**settings).fit(
             inputs.fit_transform(design.inputs[past]), outcome.fit_transform(design.outcome[past, None])[:, 0]
         )
         variants = design.variants(rows)
         scaled = model.predict(inputs.transform(np.vstack(list(variants)))).reshape(variants.shape[:2])
-        return outcome.mean_ + outcome.scale_ * scaled, model.feature_importances_
+        predicted = outcome.mean_ + outcome.scale_ * scaled
+        leaves = model.apply(inputs.transform(design.inputs[: rows.stop])).astype(int).reshape(rows.stop, -1)
+        updates = leaf_updates(leaves, design.outcome[rows] - predicted[0], trees.uptake)
+        return (predicted, model.feature_importances_), updates
 
-    predicted, permutation, importance = gather(design, each(spell, design.spells(refit, trees.refits)))
+    fits, updates = zip(*each(spell, design.spells(refit, trees.refits)), strict=True)
+    predicted, permutation, importance = gather(design, fits)
     said = " ".join(f"{name}={value}" for name, value in sorted(settings.items()))
-    return Walked(predicted, permutation, importance=importance, settings=said)
+    return Walked(predicted + np.concatenate(updates), permutation, importance=importance, settings=said)
+
+
+def leaf_updates(leaves: Ints, errors: Floats, uptake: float) -> Floats:
+    """What the earlier rows of a spell add to each prediction, in place of a refit at every row.
+
+    `leaves` is (rows, trees), and ends with the spell's rows, whose `errors` are given. Each error is
+    spread over its row's leaves, in inverse proportion to the rows that they hold.
+    """
+    leaves = leaves + np.arange(leaves.shape[1]) * (leaves.max() + 1)
+    counts = np.bincount(leaves[: -len(errors)].ravel(), minlength=leaves.max() + 1)
+    shifts, updates = np.zeros(len(counts)), np.zeros(len(errors))
+    for row, own in enumerate(leaves[-len(errors) :]):
+        updates[row] = shifts[own].sum()
+        counts[own] += 1
+        shares = 1 / counts[own]
+        shifts[own] += uptake * (errors[row] - updates[row]) * shares / shares.sum()
+    return updates

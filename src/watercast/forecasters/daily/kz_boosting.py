@@ -32,7 +32,7 @@ class KZBoosting:
         tables, outcomes, sizes = [], [], []
         for rows in past.blocks():
             linear = ridges.change(rows)
-            errors = change_in(rows, values) - linear
+            errors: Floats = change_in(rows, values) - linear
             sizes.append(mean(np.abs(errors)))
             errors = ratio(errors, sizes[-1][:, None])
             kept = np.isfinite(errors) & (random.random(errors.shape[1]) < share)

@@ -19,6 +19,5 @@ def panels(series: Series, rows: Columns, grid: Grid) -> Figure:
         trace = line(name, rows["ds"][kept], rows[column][kept], COLOURS.get(column, SLATE), width)
         traces.append(trace | {"yaxis": f"y{number}"})
         top = 1 - 0.26 * index
-        title = series.axis(name).replace(" (", "\n(", 1) if len(series.unit) <= 14 else name
-        axes[f"yaxis{number}"] = axis(title, domain=[max(top - 0.22, 0), top], hoverformat=VALUE, nticks=5)
+        axes[f"yaxis{number}"] = axis(name, domain=[max(top - 0.22, 0), top], hoverformat=VALUE, nticks=5)
     return figure(traces, dates(grid) | {"anchor": "y4"}, {}, height=620, showlegend=False, **axes)

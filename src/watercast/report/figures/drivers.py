@@ -40,8 +40,10 @@ def by_driver(values: Mapping[str, pd.Series], drivers: Sequence[str], title: st
 def tracking(series: Series, rows: pd.DataFrame, model: str, colour: str, grid: Grid) -> Figure:
     """The observations and one model's predictions."""
     times, traces = wall_clock(rows["ds"]), []
+    rough = rows["y"].diff().std() > 0.05 * rows["y"].std()
+    width = 0.9 if rough and len(rows) > 500 else 1.5
     for column, name, ink in (("y", "Observed", SLATE), (model, model, colour)):
         values = rows[column].to_numpy()
         kept = outline(values, series.points // 4)
-        traces.append(line(name, times[kept], values[kept], ink, 0.9 if len(kept) > 500 else 1.5))
+        traces.append(line(name, times[kept], values[kept], ink, width))
     return figure(traces, dates(grid), axis(series.axis()), height=260)

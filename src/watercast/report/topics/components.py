@@ -45,15 +45,17 @@ class Components(Topic):
         if series not in self.shares:
             return
         shares, rows = self.shares.only(series), self.table[series]
+        unit = f", in {series.unit}" * bool(series.unit)
         caption = (
-            f"The three parts sum to the series. {self._edges} {thinned(len(rows['y']), series.points // 2)}"
+            f"The parts sum to the series{unit}. {self._edges} {thinned(len(rows['y']), series.points // 2)}"
         )
         chart = Chart("components", "The series and its parts", panels(series, rows, self.grid), caption)
         if math.isnan(shares["long"]):
             yield Section("By time scale", [Text("The series does not vary.", "lead"), chart])
             return
         largest = max(PARTS, key=shares.__getitem__)
-        lead = f"The {NAMES[largest].lower()} part is the largest, with {percent(shares[largest])} of the variance."
+        name, share = NAMES[largest].lower(), percent(shares[largest])
+        lead = f"The {name} part is the largest, with {share} of the variance."
         short, long = self._period(self.scales.short), self._period(self.scales.long)
         swings = (f"slower than {long}", f"of {short} to {long}", f"faster than {short}")
         facts = [

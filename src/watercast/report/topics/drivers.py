@@ -12,7 +12,7 @@ from watercast.report.blocks import Block, Bullets, Cell, Chart, Fact, Facts, Se
 from watercast.report.figures import drivers as figures
 from watercast.report.figures.components import COLOURS, NAMES
 from watercast.report.figures.errors import agreement
-from watercast.report.figures.theme import PINK, RED
+from watercast.report.figures.theme import PINK, RED, axis
 from watercast.report.figures.thinning import thinned
 from watercast.report.phrases import length, moment
 from watercast.report.series import Series
@@ -27,7 +27,7 @@ _HEADLINES = {  # a comparison and a model; without one, the best
     "Last value": ("raw", PERSISTENCE),
     "Calendar and lags": ("raw", CALENDAR),
 }
-_RETROSPECTIVE = "Retrospective: the centred filter reads later values, so these scores could not have been had at the time."
+_RETROSPECTIVE = "Retrospective: the centred filter reads later values, which were not known at the time."
 
 
 class Drivers(Topic):
@@ -69,48 +69,50 @@ class Drivers(Topic):
         refits = f"every {length(study.refit, self.grid.step)}" if study.refit else "at even intervals"
         items = [
             f"The series and each driver are split by {'centred' if study.retrospective else 'trailing'} "
-            f"Kolmogorov-Zurbenko filters, {scales.short} and {scales.long}. Each part of the series is regressed "
-            'on the same part of the drivers. "All parts" regresses the whole series on every part of the drivers.',
-            "Each value is predicted by a model fitted and scaled on earlier values alone. The linear models are "
-            f"refitted at every step, and the others {refits}.",
-            f"{PERSISTENCE} repeats the last value. {CALENDAR} is a ridge regression on the drivers, the calendar "
-            "and the last two values. Like most of the specialists, both see the series' own past, which the "
-            "regressions on the drivers do not.",
-            "Drivers that move together share their credit, and a driver that predicts need not be a cause. The "
-            "long-term part has few independent values, so any two trends can seem related.",
+            f"Kolmogorov-Zurbenko filters, {scales.short} and {scales.long}. Each part of the series is "
+            'regressed on the same part of the drivers. "All parts" regresses the whole series on every '
+            "part of the drivers.",
+            "Each value is predicted by a model fitted and scaled on earlier rows alone. The linear models "
+            f"are refitted at every step, and the others {refits}. Trees also update their leaves at every "
+            "step, so they can follow a smooth part by recalling its latest values.",
+            f"The baseline {PERSISTENCE} repeats the last value, and {CALENDAR} is a ridge regression on the "
+            "drivers, the calendar and the last two values. Like most of the specialists, both see the "
+            "series' own past, which the regressions on the drivers do not.",
+            "Drivers that move together share their credit, and a driver that predicts need not be a cause. "
+            "The long-term part has few independent values, so any two trends can seem related.",
         ]
-        if not study.retrospective:
-            items.append(
-                f"A trailing average lags by {length(scales.short.reach, self.grid.step)}, so the short-term part "
-                "also holds the season's recent rise or fall."
-            )
         yield Section("The method", [Bullets(items)])
 
     def _drivers(self, found: Findings) -> Iterator[Block]:
         yield Text(found.lead(), "lead")
         yield from [Text(_RETROSPECTIVE)] * self.study.retrospective
         yield Bullets(list(found.by_scale()))
-        lost = {part: found.weights(part, found.best(part))["permutation"] for part in PARTS}
-        lost = {part: values for part, values in lost.items() if found.r2(part) >= WEAK}
+        if not self.study.retrospective:
+            yield Text(
+                f"The trailing filter lags by {length(self.study.scales.short.reach, self.grid.step)}, so "
+                "the short-term part also holds the season's recent rise or fall. --retrospective separates "
+                "them better, by reading ahead."
+            )
+        predicted = [part for part in PARTS if found.r2(part) >= WEAK and not found.doubtful(part)]
+        lost = {part: found.weights(part, found.best(part))["permutation"] for part in predicted}
         slopes = {part: found.weights(part, "ridge")["coefficient"] for part in PARTS}
         order = list(pd.DataFrame(lost or slopes).abs().sum(axis=1).sort_values(ascending=False).index)
         if lost:
             caption = (
                 "What each part's best model loses, out of sample, when one driver is shuffled. "
-                f"A part with R² under {WEAK} is not drawn."
+                "A part that the drivers do not predict is not drawn."
             )
             figure = figures.by_driver(lost, order, "R² lost")
             yield Chart("importance", "Importance by time scale", figure, caption, half=True)
         caption = "Ridge regression of each part: its change for one standard deviation more of the driver."
         figure = figures.by_driver(slopes, order, "Standard deviations")
         yield Chart("coefficients", "Direction by time scale", figure, caption, half=True)
-        best, rows = found.best("additive"), {}
+        best = found.best("additive")
+        rows: dict[str, dict[str, str | Cell]] = {driver: {"Driver": driver} for driver in order}
         for driver, row in found.weights("additive", best).iterrows():
-            rows.setdefault(driver, {"Driver": driver})[NAMES[row["scale"]]] = Cell.of(
-                row["permutation"], r2_text
-            )
+            rows[driver][NAMES[row["scale"]]] = Cell.of(row["permutation"], r2_text)
         caption = f"The R² that {best} loses on the whole series when one part of one driver is shuffled."
-        yield Table("Importance to the whole series", [rows[driver] for driver in order], caption)
+        yield Table("Importance to the whole series", list(rows.values()), caption)
 
     def _scores(self, series: Series, found: Findings) -> Iterator[Block]:
         yield Facts(
@@ -163,4 +165,5 @@ class Drivers(Topic):
             )
         rows, model = found.rows("additive"), found.best("additive")
         figure = agreement(series, rows["y"].to_numpy(), rows[model].to_numpy())
+        figure["layout"]["xaxis"] = axis(series.axis("Predicted"))
         yield Chart("agreement", "Predicted against observed", figure, f"{model}, from all parts.", half=True)

@@ -17,7 +17,7 @@ _MATTERS = 0.02  # R² lost when a driver is shuffled
 
 def r2_text(value: float) -> str:
     """An R² to three places; one far below zero says only that."""
-    return "n/a" if pd.isna(value) else "below −1" if value < -1 else f"{value:.3f}".replace("-", "−")
+    return "n/a" if pd.isna(value) else "below −1" if value < -1 else f"{value:z.3f}".replace("-", "−")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +55,23 @@ class Findings:
         return list(lost.index[lost >= max(_MATTERS, lost.max() / 5)]) if self.r2(part) >= WEAK else []
 
     def doubtful(self, part: str) -> bool:
-        """Whether only trees predict the long-term part. They can do so by recalling its latest values."""
-        return part == "long" and self.r2(part, "ridge") < WEAK
+        """Whether only trees predict a smooth part. They can do so by recalling its latest values."""
+        return part != "short" and self.r2(part, "ridge") < WEAK
 
     def lead(self) -> str:
-        """The answer in a sentence."""
+        """The answer in a sentence or two."""
+        if self.r2("additive") < WEAK:
+            return "The drivers account for little or none of this series."
+        top = self.weights("additive", self.best("additive")).nlargest(1, "permutation")
+        whole = (
+            f"The {NAMES[top['scale'].iloc[0]].lower()} part of {top.index[0]} matters most to the series."
+        )
         found = [
             f"the {name.lower()} part follows {leaders[0]}"
             for part, name in NAMES.items()
             if (leaders := self.leaders(part)) and not self.doubtful(part)
         ]
-        return f"Above all, {'; '.join(found)}." if found else "The drivers predict no time scale well."
+        return f"{whole} Scale by scale, {'; '.join(found)}." if found else whole
 
     def by_scale(self) -> Iterator[str]:
         """Which drivers matter to each part, and in which direction."""
