@@ -71,7 +71,7 @@ def test_when_a_peak_recurs_then_it_is_kept_from_the_first(y, every):
 
 
 @pytest.mark.parametrize("change", [0.5, 1.3, 2.5])
-@pytest.mark.parametrize("since", [4, 30, 4 * WEEK - 14])
+@pytest.mark.parametrize("since", [4, 5, 6, 7, 8, 30, 4 * WEEK - 14])
 def test_when_the_level_shifts_for_good_then_it_is_kept(y, change, since):
     y[T:] *= change
     assert flagged(clean(y, end=T + since)[1]) == {}
@@ -155,3 +155,25 @@ def test_when_cut_anywhere_then_the_result_is_that_of_a_file_that_ends_there(ste
         cut, alone = whole.until(end), record(panel(y[:end], step=step, start="1990-01-01")).series.until(end)
         np.testing.assert_array_equal(cut.flags, alone.flags)
         np.testing.assert_array_equal(cut.values, alone.values)
+
+
+@pytest.mark.parametrize("hours", [5, 12, 24])
+@pytest.mark.parametrize("since", [0, 3, 100])
+def test_when_hours_of_absurd_readings_precede_the_origin_then_all_are_replaced(y, hours, since):
+    truth = y.copy()
+    y[T : T + hours] = 99_999 + np.arange(hours)
+    values, flags = clean(y, end=T + hours + since)
+    assert flagged(flags) == dict.fromkeys(range(T, T + hours), Flag.OUTLIER)
+    np.testing.assert_allclose(values, truth[: len(values)], rtol=0.15)
+
+
+def test_when_a_known_ahead_covariate_holds_one_value_all_week_then_it_is_believed(y):
+    heat = np.random.default_rng(0).normal(15, 2, len(y))
+    heat[8 * WEEK :] = 25
+    (driver,) = record(panel(y, (heat, True))).history(8 * WEEK, WEEK).drivers
+    assert (driver.values[0, 8 * WEEK :] == 25).all()
+
+
+def test_when_the_last_annual_value_jumps_fivefold_then_it_is_kept():
+    volumes = [100, 102, 101, 104, 105, 107, 530]
+    assert flagged(clean(volumes, step=Span(12, "month"), start="2010-01-01")[1]) == {}

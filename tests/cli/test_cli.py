@@ -61,7 +61,7 @@ def test_when_options_are_in_a_toml_file_then_the_command_line_overrides_them(da
         'horizon = 5\nmodels = ["naive"]\nonly = "b"\ncovariates = ["weather.csv"]\nstart = 2023-01-16\n'
     )
     (data / "site/run.toml").write_text(settings)
-    assert run("forecast flow.csv --config site/run.toml --horizon 2 --out out") == 0
+    assert run("forecast flow.csv --config site/run.toml --horizon 2 --preset fast --out out") == 0
     assert pd.read_csv("out/forecast.csv")["unique_id"].tolist() == ["b", "b"]
 
 
@@ -74,6 +74,7 @@ def test_when_options_are_in_a_toml_file_then_the_command_line_overrides_them(da
         ("forecast flow.csv --config flow.csv --out out", "not TOML"),
         ("forecast flow.csv --config absent.toml --out out", "absent.toml"),
         ("forecast flow.csv --out flow.csv/out", "is a file"),
+        ("backtest flow.csv --step 9999y --out out", "200 years"),
         ("backtest flow.csv --start 2031-01-01 --out out", "outside the data"),
     ],
 )

@@ -2,6 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import watercast
+from watercast import InputError
+
 DATA = pd.DataFrame({"A": 1.0, "B": 2.0}, pd.date_range("2024-01-30", periods=8, freq="12h"))
 
 
@@ -52,3 +55,11 @@ def test_when_a_period_concerns_a_series_left_out_then_it_is_no_error(files):
 def test_when_a_period_is_wrong_then_its_row_is_named(files, label, row, cause):
     message = files.refusal(DATA, exclude=f"{label},start,end\n{row}\n")
     assert "row 2" in message and cause in message
+
+
+@pytest.mark.parametrize(("header", "name"), [("meter", "1"), ("where", "DMA1")])
+def test_when_a_period_names_a_series_in_another_spelling_then_it_is_not_applied_to_all(header, name):
+    data = pd.DataFrame({"time": pd.date_range("2024-01-01", periods=5), "DMA 1": 1.0, "DMA 2": 2.0})
+    periods = pd.DataFrame({"start": ["2024-01-02"], "end": ["2024-01-03"], header: [name]})
+    with pytest.raises(InputError, match=f'no series "{name}"'):
+        watercast.inspect(data, exclude=periods)

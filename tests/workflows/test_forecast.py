@@ -170,3 +170,14 @@ def test_when_a_period_is_excluded_then_its_values_do_not_matter():
 def test_when_an_option_is_wrong_then_the_error_names_the_remedy(options, message):
     with pytest.raises(InputError, match=message):
         quick(demand(1), **options)
+
+
+def test_when_readings_are_six_hourly_by_the_clock_then_the_forecast_stays_on_those_hours():
+    frame = demand(4, 1, start="2022-10-01", freq="6h")
+    assert quick(frame, tz="Europe/Rome", horizon="2d").table["ds"].dt.hour.tolist() == [0, 6, 12, 18] * 2
+
+
+def test_when_a_meter_has_been_stuck_up_to_the_origin_then_a_note_says_since_when():
+    frame = demand(6, 1)
+    frame.loc[5 * WEEK :, "a"] = 0
+    assert any("stuck, faulty or excluded since about 2023-02-06" in note for note in quick(frame).notes)

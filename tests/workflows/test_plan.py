@@ -157,3 +157,51 @@ def test_when_a_plans_input_is_wrong_then_the_error_names_the_remedy(options, me
 def test_when_the_data_is_hourly_then_plan_says_to_resample():
     with pytest.raises(InputError, match="--resample"):
         watercast.plan(demand(1))
+
+
+@pytest.mark.parametrize(
+    "rows", ["region == 'R0'", "region == 'R0' and year == 2030 or region == 'R1' and year == 2035"]
+)
+def test_when_scenarios_name_few_regions_or_share_no_year_then_each_keeps_to_its_own(planned, rows):
+    last = plan(scenarios=SCENARIOS.query(rows)).exceedance.query("scenario == 'high'")["forecast"].to_numpy()
+    assert last[0] == pytest.approx(0.3 * PEOPLE["R0"] * 1.5, rel=0.03)
+    assert 1 < last[2] / (0.3 * PEOPLE["R2"]) < 1.3
+
+
+def test_when_a_scenario_file_is_untidy_then_what_was_merged_or_skipped_is_said(tmp_path):
+    people = int(PEOPLE["R0"])
+    rows = [
+        f"R0,2021.0,actual,{people}",
+        *(f"R0,2030.0,high,{people * times}" for times in (1, 2)),
+        "R0,2035.0,high,6O0",
+    ]
+    (tmp_path / "s.csv").write_text(
+        "\n".join(["region,year,scenario,population", *rows, f"R0,2040.0,high,{people}"])
+    )
+    notes = " ".join(plan(scenarios=tmp_path / "s.csv").notes)
+    assert all(words in notes for words in ('"actual" has no year after', "averaged", "6O0"))
+
+
+@pytest.mark.parametrize(("header", "year"), [("year", "2027"), ("from", "2027-01-01"), ("built", "2027/28")])
+def test_when_a_region_cell_is_merged_then_the_change_is_for_the_region_above(tmp_path, header, year):
+    (tmp_path / "c.csv").write_text(f"region,{header},capacity (m³/day)\nR0,,100\n,{year},200\nR1,,300\n")
+    table = plan(scenarios=None, capacities=tmp_path / "c.csv", unit="m3/d").table
+    expected = [100] * 5 + [200] * 5 + [300] * 10 + [np.nan] * 10
+    np.testing.assert_array_equal(table["capacity"], expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("region,capacity\n", "no rows"),
+        ("region,year,capacity\nR0,,5\n0R,2030,9\nNorth,,1\nNorht,2031,2\n", 'Did you mean "North"'),
+        ("region,year,capacity\nR0,soon,5\n", "not a year"),
+        ("region,capacity,unit\nR0,12,ML/d\n", "not the data's unit"),
+    ],
+)
+def test_when_a_capacity_file_cannot_be_trusted_then_it_is_refused(tmp_path, text, message):
+    (tmp_path / "c.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        watercast.plan(
+            DATA.replace("R1", "North"), target="sewage", unit="m3/d", capacities=tmp_path / "c.csv"
+        )

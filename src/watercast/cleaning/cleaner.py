@@ -96,6 +96,7 @@ class Cleaner:
             mark(faults.stuck(raw, peers, self.stuck_hours), Flag.STUCK)
             pattern = fit_pattern(good(), peers)
             mark(faults.totaliser(raw, pattern, calendar), Flag.TOTALISER)
+            mark(faults.gross(raw, pattern, calendar) & (flags == Flag.OK), Flag.OUTLIER)
             mark(faults.outliers(good(), pattern, self._wet[span], calendar), Flag.OUTLIER)
             filled = fill_gaps(good(), pattern.expected, calendar)
         guessed = flags != Flag.OK

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from watercast.arrays import Bools, Floats, either, latest, mean, median, pad, shift, windows
+from watercast.arrays import Bools, Floats, Ints, either, latest, mean, median, pad, shift, windows
 from watercast.calendar import Calendar, across_cycles
 from watercast.cleaning.pattern import Pattern, Peers
 
@@ -48,35 +48,44 @@ def outliers(values: Floats, pattern: Pattern, wet: Bools, calendar: Calendar) -
     A storm recedes slowly and a level shift does not come back, so neither is brief.
     """
     departure = values - pattern.expected
-    excess = departure - median(windows(departure, 7, 7))
-    height = np.abs(excess)
-    off = height > _OFF * pattern.noise
-    if not off.any():
-        return off
-
-    # One entry for each run of `off`; a padded column keeps the series apart.
-    def flat(array: Floats) -> Floats:
-        return pad(array, 1, 1).ravel()
-
-    running = pad(off, 1, 1, False).ravel()
-    starts, ends = np.flatnonzero(running[1:] != running[:-1]).reshape(-1, 2).T + 1
-    width = ends - starts
-    run = np.repeat(np.arange(len(width)), width)
-    heights = flat(height)
-    peak = np.maximum.reduceat(heights[running], width.cumsum() - width)[run]
-    edge = np.fmax(heights[starts - 1], heights[ends])[run]
-    unfinished = (ends % (values.shape[1] + 2) == values.shape[1] + 1)[run]
-    width, size, rise = width[run], pattern.size[off], excess[off]
+    around = median(windows(departure, 7, 7))
+    if values.shape[1] > 15:  # a window cut short by the end would take a new level for the old one
+        around[:, -7:] = either(np.broadcast_to(around[:, -8:-7], (len(values), 7)), around[:, -7:])
+    excess = departure - around
+    off = np.abs(excess) > _OFF * pattern.noise
+    width, peak, edge, unfinished = _runs(off, np.abs(excess))
+    size, rise = pattern.size[off], excess[off]
 
     brief = (width <= min(calendar.hours(3), 6)) & (peak > _FAR * pattern.noise[off]) & ~(edge > 0.3 * peak)
     unexplained = _unlike_peers(values, excess, pattern)[off] & ~(wet[off] & (rise > 0))
     # In the latest readings, and within a day or more, a real event is just as brief: ask for much more.
     doubtful = unfinished | (calendar.day < 8)
     extreme = (rise > 3 * size) | (values[off] < 0.5 * (values[off] - rise))
-    gross = (np.abs(rise) > _GROSS * size) & (size > 0) & (np.abs(rise) > 0.2 * peak) & ~(edge > 0.02 * peak)
+    # A merger or a new plant is as likely as a slip in a year's figure, or in the latest month's.
+    judged = (calendar.step.cadence != "annual") & ~(unfinished & (calendar.step.cadence == "monthly"))
     found = np.zeros_like(off)
-    found[off] = (brief & unexplained & (extreme | ~doubtful)) | (gross & (calendar.day > 1 or width <= 2))
+    found[off] = brief & unexplained & (extreme | ~doubtful) & judged
     return found
+
+
+def gross(values: Floats, pattern: Pattern, calendar: Calendar) -> Bools:
+    """Up to a day of readings far beyond anything usual, reached and left in one step."""
+    far = (np.abs(values) > _GROSS * pattern.size) & (pattern.size > 0)
+    width, peak, edge, _ = _runs(far, np.abs(values))
+    found = np.zeros_like(far)
+    found[far] = (width <= max(calendar.day, 2)) & ~(edge > 0.02 * peak + 2 * pattern.size[far])
+    return found
+
+
+def _runs(mask: Bools, heights: Floats) -> tuple[Ints, Floats, Floats, Bools]:
+    """For each true cell, its run's width, peak and higher neighbour, and whether the run is still open."""
+    running, flat = pad(mask, 1, 1, False).ravel(), pad(heights, 1, 1).ravel()  # padding parts the series
+    starts, ends = np.flatnonzero(running[1:] != running[:-1]).reshape(-1, 2).T + 1
+    width = ends - starts
+    run = np.repeat(np.arange(len(width)), width)
+    peak = np.maximum.reduceat(flat[running], width.cumsum() - width)
+    unfinished = ends % (mask.shape[1] + 2) == mask.shape[1] + 1
+    return width[run], peak[run], np.fmax(flat[starts - 1], flat[ends])[run], unfinished[run]
 
 
 def impossible_rain(values: Floats) -> Bools:

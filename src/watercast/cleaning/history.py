@@ -92,10 +92,17 @@ class Record:
         drivers = []
         for covariate, cleaner in self.covariates:
             known = cleaner.until(origin + horizon * covariate.known_ahead)
+            # A forecast that holds one value all week is the user's word, not a stuck sensor.
+            stated = (known.flags == Flag.STUCK) & (np.arange(known.flags.shape[1]) >= origin)
+            values_ahead = np.where(stated, cleaner.raw[:, : stated.shape[1]], known.values)
             rain = bool(cleaner.rain[:, origin - 1].mean() > 0.5)
             drivers.append(
                 Driver(
-                    known.values, known.flags == Flag.OK, covariate.known_ahead, rain, covariate.population
+                    values_ahead,
+                    stated | (known.flags == Flag.OK),
+                    covariate.known_ahead,
+                    rain,
+                    covariate.population,
                 )
             )
         return History(values, observed, tuple(drivers), self.calendar, horizon + slack)

@@ -24,9 +24,10 @@ class Length:
     @classmethod
     def parse(cls, text: str, option: str, grid: Grid) -> Self:
         """Read a duration, or a number of the grid's steps."""
-        if re.fullmatch(r"0*[1-9]\d{0,8}", text.strip()):
-            return cls(Span(int(text) * grid.step.count, grid.step.unit), grid)
-        span = Span.parse(text, option)
+        steps = re.fullmatch(r"0*[1-9]\d{0,8}", text.strip())
+        span = Span(int(text) * grid.step.count, grid.step.unit) if steps else Span.parse(text, option)
+        if span.seconds > 200 * 366 * DAY:
+            raise InputError(f"{option}: {span} is too long; the limit is 200 years. Shorten it.")
         if span.seconds < 0.9 * grid.step.seconds:
             raise InputError(f"{option}: {span} is less than the data's step of {grid.step}. Lengthen it.")
         return cls(span, grid)
@@ -37,10 +38,10 @@ class Length:
         seconds = grid.step.seconds
         usual = "7d" if 60 <= seconds <= DAY else "5" if seconds > 100 * DAY else "12"
         horizon = cls.parse(usual if text is None else text, "--horizon", grid)
-        if horizon.slots > MOST_STEPS or horizon.span.seconds > 200 * 366 * DAY:
+        if horizon.slots > MOST_STEPS:
             raise InputError(
                 f"--horizon: {horizon.span} is {horizon.slots:,} steps of {grid.step}; the limit is "
-                f"{MOST_STEPS:,} steps and 200 years. Shorten it, or lengthen the step with --resample."
+                f"{MOST_STEPS:,} steps. Shorten it, or lengthen the step with --resample."
             )
         return horizon
 

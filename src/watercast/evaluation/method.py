@@ -9,6 +9,7 @@ from watercast.errors import InputError, require_extra
 from watercast.evaluation.horizon import Length
 from watercast.forecasters import NAIVE, Expert, choose_pool
 from watercast.forecasters.base import SLOW_STEPS
+from watercast.grid import DAY
 from watercast.options.pipeline import CalendarOptions, MethodOptions
 from watercast.panel import Panel
 
@@ -34,13 +35,18 @@ class Method:
         if choose not in (None, "best", "consistent"):
             raise InputError(f'--choose: "{options.choose}" is no way to choose. Write best or consistent.')
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        pool = choose_pool(grid.step.cadence, options.preset, options.models)
+        horizon, cadence = Length.horizon(options.horizon, grid), grid.step.cadence
+        if cadence == "monthly" and horizon.span.seconds > 750 * DAY:
+            cadence = (
+                "annual"  # years ahead, growth matters most, and the direct models have seen none so long
+            )
+        pool = choose_pool(cadence, options.preset, options.models)
         if not options.models:  # a preset holds what suits the data; a named model is told why it does not
             pool = tuple(e for e in pool if not e.model.needs.unmet(grid.step, panel.covariates))
         for expert in pool:
             require_extra(expert.model.needs.extra, f"The model {expert.name}")
         return cls(
-            Length.horizon(options.horizon, grid),
+            horizon,
             pool,
             DaysOff.of(calendar),
             Length.parse(options.window, "--window", grid) if options.window else None,

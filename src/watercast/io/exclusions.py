@@ -11,7 +11,7 @@ from watercast.grid import DAY, Grid
 from watercast.io import vocabulary
 from watercast.io.grids.spacing import containing, seconds_at
 from watercast.io.log import Log, counted, quoted
-from watercast.io.names import folded, matches, tidy
+from watercast.io.names import folded, matches, stem, tidy
 from watercast.io.selection import Series, named
 from watercast.io.sources import load
 from watercast.io.tables.numerals import is_number
@@ -118,10 +118,17 @@ def _ids(table: Table, series: Sequence[Series], options: ReadOptions) -> list[s
         for c in table.columns
         if folded(c.name) == "unique_id" or any(matches(name, [c.name]) for name in options.id)
     ]
-    columns = columns or [c for c in table.columns if known & set(map(folded, c.sample))][:1]
+    squeezed = {name.replace(" ", "") for name in known | {stem(name) for name in known}}
+    columns = (
+        columns or [c for c in table.columns if squeezed & {folded(t).replace(" ", "") for t in c.sample}][:1]
+    )
     columns = (
         columns
-        or [c for c in table.columns if vocabulary.ID.spell(c.name) and not any(map(is_number, c.sample))][:1]
+        or [
+            c
+            for c in table.columns
+            if vocabulary.ID.spell(c.name) and (len(series) > 1 or not any(map(is_number, c.sample)))
+        ][:1]
     )
     names = [
         " / ".join(filter(None, map(tidy, cells)))

@@ -11,6 +11,7 @@ from watercast.io import vocabulary
 from watercast.io.log import Log, quoted
 from watercast.io.names import folded, matches
 from watercast.io.reading import Reading, read
+from watercast.io.regions import check_regions, with_regions
 from watercast.io.selection import lanes_for
 from watercast.io.sources import load
 from watercast.io.tables.table import Table
@@ -18,7 +19,8 @@ from watercast.options.reading import ReadOptions
 from watercast.panel import Covariate, Panel
 
 _SCENARIO = vocabulary.Words("scenarios?|variant|case|szenario|escenario|scénario|시나리오|가정별?")
-_LEAP = 3  # times the last known value; a scenario that starts further off is in another unit
+# Times the last known value. Further off than this in every region, or in any one, is another unit.
+_LEAP, _LONE_LEAP = 3, 30
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,24 @@ def read_scenarios(file: Any, data: Reading, options: ReadOptions, end: int) -> 
         )
     panels: dict[str, Panel] = {}
     notes: list[str] = []
-    for label, table in _parts(file, options):
-        ids = tuple(options.id) if all(matches(name, table.names) for name in options.id) else ()
+    for label, whole in _parts(file, options):
+        table, regions = with_regions(whole, data)
+        ids = tuple(column.name for column in regions)
         given = read(table, ReadOptions(id=ids, decimal=options.decimal, missing=options.missing))
+        if given.panel.times[-1].tz_localize(None) <= data.panel.times[-1].tz_localize(None):
+            notes.append(f'{table.source}: "{label}" has no year after the data, and was not used.')
+            continue
+        notes += [*given.notes, *check_regions([one.id for one in given.series], data, table.source)]
         for name, columns in _meaning(label, given, data.panel, notes).items():
             covariates = list(data.panel.covariates)
             for variable, index in columns.items():
                 covariates[index] = _extended(covariates[index], variable, given, data, end, name, notes)
             panels[name] = replace(data.panel, covariates=tuple(covariates))
     if not panels:
-        raise InputError("--scenarios: the file has no rows.\nList the drivers by region, year and scenario.")
+        raise InputError(
+            "--scenarios: there is nothing to plan with.\n"
+            f"Give the drivers for years after {data.panel.times[-1]:%Y}."
+        )
     return Scenarios(panels, tuple(dict.fromkeys(notes)))
 
 
@@ -101,11 +111,6 @@ def _extended(
     panel, source = data.panel, given.sources[0]
     own = [row for row, one in enumerate(given.series) if one.variable == variable]
     lanes, rows = lanes_for([given.series[row].id for row in own], data.series)
-    if (rows < 0).all():
-        raise InputError(
-            f"{source}: none of its regions ({quoted(given.series[row].id for row in own)}) is in the data "
-            f"({quoted(panel.ids)}).\nSpell them alike."
-        )
     positions = np.array(
         [
             panel.grid.position(time.tz_localize(None).tz_localize(panel.grid.zone))
@@ -113,11 +118,6 @@ def _extended(
         ]
     )
     future = positions >= panel.length
-    if not future.any():
-        raise InputError(
-            f"{source}: its years all lie within the data.\n"
-            f"Give the drivers for years after {panel.times[-1]:%Y}."
-        )
 
     past = np.broadcast_to(covariate.values[:, : panel.length], panel.values.shape)
     values = resize(past, max(end, int(positions.max()) + 1))
@@ -130,10 +130,11 @@ def _extended(
             f'Scenario "{scenario}" has no "{covariate.name}" for {absent}, so it is projected there.'
         )
     leap = ratio(np.abs(carry(values[:, : panel.length - 1 : -1])[:, -1]), np.abs(carry(past)[:, -1]))
-    if (np.abs(np.log(either(leap, 1.0) + 1e-300)) > np.log(_LEAP))[has].all():
+    off = np.abs(np.log(either(leap, 1.0) + 1e-300))
+    if off.max() > np.log(_LONE_LEAP) or (has.any() and off[has].min() > np.log(_LEAP)):
         raise InputError(
-            f'{source}: "{variable}" starts at {np.nanmedian(leap):.3g} times the last value in the data.\n'
-            "Give it in the data's unit."
+            f'{source}: "{variable}" of "{panel.ids[off.argmax()]}" starts at {leap[off.argmax()]:.3g} times '
+            "its last value in the data.\nGive it in the data's unit."
         )
     values[:, panel.length :] = interpolate(values)[:, panel.length :]
     return replace(covariate, values=values, known_ahead=True)

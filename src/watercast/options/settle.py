@@ -27,6 +27,8 @@ _GROUPS = (
     OutputOptions,
 )
 _FIELDS = {field.name: field for group in _GROUPS for field in fields(group)}
+# Options that say one thing in two ways: giving one overrides the other in the file.
+_RIVALS = (({"preset"}, {"models"}), ({"origins"}, {"start", "end", "step"}), ({"capacity"}, {"capacities"}))
 
 
 def flag(name: str) -> str:
@@ -44,7 +46,11 @@ def settle(given: Mapping[str, Any], *groups: type[Any]) -> tuple[Any, ...]:
         if name not in (*known, "config"):
             raise InputError(f'There is no option "{name}" here. {suggestion(name, known)}')
     values = _read_config(Path(given["config"])) if given.get("config") else {}
-    values |= {name: value for name, value in given.items() if value is not None}
+    stated = {name: value for name, value in given.items() if value is not None}
+    for one, other in (*_RIVALS, *(pair[::-1] for pair in _RIVALS)):
+        if one & stated.keys():
+            values = {name: value for name, value in values.items() if name not in other}
+    values |= stated
     return tuple(
         group(**{f.name: _normalise(f, values[f.name]) for f in fields(group) if f.name in values})
         for group in groups

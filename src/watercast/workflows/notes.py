@@ -13,6 +13,8 @@ from watercast.evaluation.method import Method
 from watercast.forecasters.base import SLOW_STEPS
 from watercast.grid import DAY, Grid
 from watercast.panel import Covariate, Panel
+from watercast.words import percent
+from watercast.workflows.tables import positions_of
 
 
 def when(grid: Grid, position: int) -> str:
@@ -64,7 +66,23 @@ def walk_notes(panel: Panel, issues: Sequence[Issue], left_out: pd.DataFrame) ->
         names = [name for name, lacks in zip(panel.ids, unbounded, strict=True) if lacks]
         sometimes = " at some origins" if len(issues) > 1 else ""
         yield f"No intervals for {listed(names)}{sometimes}: too little history to measure past errors."
+    if len(issues) == 1:
+        yield from _silence_notes(panel, issues[0])
     yield from _covariate_notes(panel, issues)
+
+
+def _silence_notes(panel: Panel, issue: Issue) -> Iterator[str]:
+    since: dict[int, list[str]] = defaultdict(list)
+    for row in np.flatnonzero(np.isfinite(issue.forecast[:, 0])):
+        if issue.silent[row] * panel.grid.step.seconds >= DAY / 2:
+            since[issue.origin - int(issue.silent[row])].append(panel.ids[row])
+    for start in sorted(since)[:5]:
+        yield (
+            f"{listed(since[start])}: readings are missing, stuck, faulty or excluded since about "
+            f"{when(panel.grid, start)}, so the forecast rests on earlier ones."
+        )
+    if later := [name for start in sorted(since)[5:] for name in since[start]]:
+        yield f"The latest readings are not usable for {listed(later)} either."
 
 
 def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
@@ -82,6 +100,8 @@ def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
     for covariate in known:
         if reach(covariate) < issues[-1].origin + issues[-1].forecast.shape[1]:
             short[reach(covariate)].append(covariate.name)
+        elif (blank := np.isnan(covariate.values[:, positions_of(issues[-1])]).mean()) > 0.25 and not slow:
+            yield f'"{covariate.name}" lacks {percent(blank)} of the horizon, which takes its recent pattern.'
     for end, names in short.items():
         some = " for some series" * any(
             c.name in names and np.isfinite(c.values[:, end:]).any().item() for c in known

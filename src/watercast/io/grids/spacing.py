@@ -148,7 +148,9 @@ def _spacings(step: int, instants: Ints, zone: dt.tzinfo | None) -> Iterator[Spa
     if step < DAY:
         phase = _phase(wall[:1] - instants[:1] + instants, step)
         start = instants[0] + (phase - wall[0] + step // 2) % step - step // 2
-        yield Spacing(Grid(as_times(np.array([start]), zone)[0], Span(step, "second")))
+        # Readings at 00:00, 06:00 ... follow the clock, even before a clock change has shown it.
+        if zone is None or step <= _HOUR or DAY % step or (wall % step).any():
+            yield Spacing(Grid(as_times(np.array([start]), zone)[0], Span(step, "second")))
         if zone is not None and step > _HOUR:
             yield Spacing(
                 _grid(wall[0] - wall[0] % DAY + _phase(wall, step), Span(step, "second"), zone, True)

@@ -79,6 +79,7 @@ def find_times(
     table: Table, stated: Sequence[str], ignored: Sequence[str] = ()
 ) -> list[tuple[TimeColumns, Table]]:
     """The time columns, and the other columns, which they time. A historian's export has a pair per tag."""
+    table = replace(table, columns=tuple(map(_whole_years, table.columns)))
     if stated:
         times = _stated(table, stated)
         return [(times, table.without(times.columns))]
@@ -101,6 +102,13 @@ def find_times(
             "Name the time column with --time, and write its dates like 2024-01-31 13:00."
         )
     return [(times, table.without(times.columns))]
+
+
+def _whole_years(column: Column) -> Column:
+    """Years without the ".0" that they get from a column of floats."""
+    if not (pa.types.is_string(column.cells.type) and vocabulary.DATE_PARTS["year"].spell(column.name)):
+        return column
+    return replace(column, cells=pc.replace_substring_regex(column.cells, r"^(\d{4})[.,]0+$", r"\1"))
 
 
 def _stated(table: Table, names: Sequence[str]) -> TimeColumns:

@@ -83,6 +83,8 @@ def conclusion(comparison: Comparison, benchmark: str) -> str:
     if comparison.origins < comparison.needed:
         origins = counted(comparison.origins, "origin")
         return f"{text}, but no conclusion can be drawn from {origins}: the test needs {comparison.needed:,}."
+    if comparison.significant and abs(comparison.skill) < 0.005:
+        return f"{text}, to within half a per cent."
     if comparison.significant:
         return f"{text}, a difference too large to be put down to chance."
     return f"{text}, and the test cannot tell the two apart."
