@@ -17,7 +17,9 @@ def pooled_quantiles(errors: Floats, forecasts: Floats, season: int, stride: int
     """
     magnitude = np.fmax(np.abs(forecasts), mean(np.abs(forecasts), axis=(0, 2))[:, None] / 2)
     relative = ratio(np.abs(errors), magnitude)
-    growth = np.arange(1, errors.shape[-1] + 1) ** _power(relative, 0.7 if season == 1 else 0.3)
+    # Over years a wrong trend dominates; over months, noise that does not add up.
+    usual = 0.7 if season == 1 else 0.5 if errors.shape[-1] > 2.1 * season else 0.3
+    growth = np.arange(1, errors.shape[-1] + 1) ** _power(relative, usual)
     by_origin = mean(relative / growth)
     age = np.arange(len(errors))[::-1, None] * stride / season
     weight = np.isfinite(by_origin) * 0.5 ** (age / _HALF_LIFE)

@@ -31,7 +31,7 @@ def fit_experts(experts: Sequence[Expert], history: History) -> list[Predictor |
         elif needs.seasonal and history.calendar.season == 1:
             fitted.append(f"a step of {history.calendar.step} has no season")
         elif needs.learns and history.readings.max() < needs.least(history.calendar):
-            fitted.append(_too_few(needs, history))
+            fitted.append(f"{_too_few(needs, history)} at its last refit")
         else:
             try:
                 fitted.append(expert.model.fit(history))
@@ -75,7 +75,7 @@ def consult(
 
 
 def _too_few(needs: Needs, history: History) -> str:
-    return f"fewer than {needs.least(history.calendar)} readings{' to learn from' * needs.learns}"
+    return f"fewer than {needs.least(history.calendar)} readings"
 
 
 def _failure(error: Exception) -> str:
