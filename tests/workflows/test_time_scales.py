@@ -23,6 +23,11 @@ def weather(days=400):
     )
 
 
+def opening(result):
+    """The first blocks of the report on its one series."""
+    return result._report.sections(*result._report.concerns)[0].blocks
+
+
 @pytest.fixture(scope="module")
 def explained():
     return watercast.explain(weather(), **QUICK | {"compare": "ols,lasso,xgboost,autoreg", "refit": "100d"})
@@ -70,14 +75,18 @@ def test_when_scored_then_the_scores_equal_scikit_learns_and_the_baselines_are_t
 
 
 def test_when_each_driver_acts_at_one_scale_then_the_report_says_so(explained):
-    words = {
-        type(block).__name__: block
-        for block in reversed(explained._report.sections(*explained._report.concerns)[0].blocks)
-    }
-    assert "the seasonal part follows sun; the short-term part follows wind" in words["Text"].text
-    assert "wind (opposite direction)" in words["Bullets"].items[2]
+    lead, by_scale, *_ = opening(explained)
+    assert "the seasonal part follows sun; the short-term part follows wind" in lead.text
+    assert "wind (opposite direction)" in by_scale.items[2]
     for name in explained.figures():
         assert MARKUP not in str(explained.plot(figure=name).to_dict())
+
+
+def test_when_the_drivers_are_unrelated_then_the_report_credits_none():
+    frame = weather()
+    frame["y"] = np.random.default_rng(5).normal(size=len(frame)).cumsum()
+    result = watercast.explain(frame, **QUICK | {"compare": "xgboost", "refit": "200d", "drivers": "wind"})
+    assert "matters most" not in opening(result)[0].text
 
 
 @pytest.mark.parametrize("retrospective", [False, True])
@@ -117,7 +126,7 @@ def test_when_drivers_come_from_other_files_then_sparse_ones_are_held_and_idle_o
 
 @pytest.mark.slow
 def test_when_every_model_is_run_and_tuned_then_the_workers_change_nothing():
-    options = QUICK | {"compare": "all", "search": 1, "refit": "100d"}
+    options = QUICK | {"compare": "all", "search": 1, "refit": "100d", "drivers": "sun,wind"}
     one, two = (watercast.explain(weather(), **options | {"jobs": jobs}) for jobs in (1, 2))
     pd.testing.assert_frame_equal(one.predictions, two.predictions)
     settings = one.scores.query("comparison == 'short'").set_index("model")["settings"]

@@ -39,9 +39,9 @@ class Drivers(Topic):
         self.found = {name: Findings(*(each.get_group(name) for each in groups)) for name in groups[0].groups}
 
     def answer(self) -> Iterator[Block]:
-        good = sum(found.r2("additive") >= 0.5 for found in self.found.values())
+        good = sum(found.r2("additive", "ridge") >= 0.5 for found in self.found.values())
         yield Text(
-            f"The drivers account for half the variance or more in {good:,} of {len(self.found):,} series.",
+            f"A linear model of the drivers has R² of 0.5 or more in {good:,} of {len(self.found):,} series.",
             "lead",
         )
         yield from [Text(_RETROSPECTIVE)] * self.study.retrospective
@@ -52,7 +52,11 @@ class Drivers(Topic):
         cells: dict[str, str | Cell] = {
             f"R², {fact.lower()}": Cell.of(found.r2(*which), r2_text) for fact, which in _HEADLINES.items()
         }
-        return cells | {f"{NAMES[part]} driver": [*found.leaders(part), "none"][0] for part in PARTS}
+        for part in PARTS:
+            cells[f"{NAMES[part]} driver"] = (
+                "unclear" if found.doubtful(part) else [*found.leaders(part), "none"][0]
+            )
+        return cells
 
     def concerns(self, series: Series) -> Iterator[Concern]:
         if series.name not in self.found:

@@ -55,13 +55,15 @@ class Findings:
         return list(lost.index[lost >= max(_MATTERS, lost.max() / 5)]) if self.r2(part) >= WEAK else []
 
     def doubtful(self, part: str) -> bool:
-        """Whether only trees predict a smooth part. They can do so by recalling its latest values."""
+        """Whether only trees predict from smooth inputs, which let them recall the latest values."""
         return part != "short" and self.r2(part, "ridge") < WEAK
 
     def lead(self) -> str:
         """The answer in a sentence or two."""
         if self.r2("additive") < WEAK:
             return "The drivers account for little or none of this series."
+        if self.doubtful("additive"):
+            return "Only the trees predict this series, and they may just be recalling its latest values."
         top = self.weights("additive", self.best("additive")).nlargest(1, "permutation")
         whole = (
             f"The {NAMES[top['scale'].iloc[0]].lower()} part of {top.index[0]} matters most to the series."
@@ -76,7 +78,8 @@ class Findings:
     def by_scale(self) -> Iterator[str]:
         """Which drivers matter to each part, and in which direction."""
         for part, name in NAMES.items():
-            score, slopes = f"R² {r2_text(self.r2(part))}, {self.best(part)}", self.weights(part, "ridge")
+            models, slopes = dict.fromkeys([self.best(part), "ridge"]), self.weights(part, "ridge")
+            score = "R² " + ", ".join(f"{r2_text(self.r2(part, model))} by {model}" for model in models)
             named = self.leaders(part)
             if self.r2(part, "ridge") >= WEAK:
                 rises = slopes["coefficient"] > 0
