@@ -15,6 +15,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds battle/ with the three workbooks")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has mlforecast")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--forecast", action="store_true", help="also time a single forecast")
     arguments = parser.parse_args()
     folder = arguments.data / "battle"
 
@@ -45,7 +46,8 @@ def main() -> None:
             "mlforecast, intervals": peer("forecast"),
             "mlforecast, bare": peer("bare"),
         }
-        show("One forecast", race(forecasts, arguments.repeats), "mlforecast, intervals")
+        if arguments.forecast:
+            show("One forecast", race(forecasts, arguments.repeats), "mlforecast, intervals")
     start_up = {
         "watercast --help": [*WATERCAST, "--help"],
         "import pandas": [sys.executable, "-c", "import pandas"],

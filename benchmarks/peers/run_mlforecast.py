@@ -56,7 +56,10 @@ def main(job: str, inflow: str, weather: str, out: str) -> None:
     intervals = PredictionIntervals(n_windows=15, h=168) if job == "forecast" else None
     forecasts = []
     for index, origin in enumerate(ORIGINS if job == "backtest" else ORIGINS[-1:]):
-        past, future = table[table["ds"] < origin], table[table["ds"] >= origin].drop(columns="y")
+        past, future = (
+            table[table["ds"] < origin],
+            table[table["ds"].between(origin, origin + pd.Timedelta(hours=167))].drop(columns="y"),
+        )
         refit = index % 8 == 0
         if refit:
             model.fit(past, static_features=[], prediction_intervals=intervals)

@@ -30,11 +30,8 @@ class Method:
     def of(cls, panel: Panel, calendar: CalendarOptions, options: MethodOptions) -> Self:
         """Check and read the options."""
         grid, choose = panel.grid, options.choose and options.choose.lower()
-        if options.jobs is not None and not (options.jobs.isdecimal() and int(options.jobs) > 0):
-            raise InputError(f'--jobs: "{options.jobs}" is not a number of workers. Give 1 or more.')
         if choose not in (None, "best", "consistent"):
             raise InputError(f'--choose: "{options.choose}" is no way to choose. Write best or consistent.')
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         horizon, cadence = Length.horizon(options.horizon, grid), grid.step.cadence
         if cadence == "monthly" and horizon.span.seconds > 750 * DAY:
             cadence = (
@@ -50,7 +47,7 @@ class Method:
             pool,
             DaysOff.of(calendar),
             Length.parse(options.window, "--window", grid) if options.window else None,
-            int(options.jobs or cores or 1),
+            workers(options.jobs),
             choose,
             grid.step.cadence in SLOW_STEPS and not (options.models or options.fixed_pool),
         )
@@ -59,3 +56,11 @@ class Method:
     def experts(self) -> tuple[Expert, ...]:
         """The pool, beginning with the naive forecast, which is always run as the yardstick."""
         return self.pool if self.pool[0].name == NAIVE.name else (NAIVE, *self.pool)
+
+
+def workers(jobs: str | None) -> int:
+    """The number of workers that `--jobs` asks for; by default, the cores that this process may use."""
+    if jobs is not None and not (jobs.isdecimal() and int(jobs) > 0):
+        raise InputError(f'--jobs: "{jobs}" is not a number of workers. Give 1 or more.')
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(jobs or cores or 1)

@@ -10,10 +10,10 @@ from watercast.errors import InputError, require_extra, suggestion
 from watercast.evaluation.attribution.incremental import SOLVERS
 from watercast.evaluation.attribution.trees import TREES
 from watercast.evaluation.horizon import Length, parse_time
-from watercast.evaluation.method import Method
+from watercast.evaluation.method import workers
 from watercast.forecasters.daily import SPECIALISTS
 from watercast.io.names import find
-from watercast.options.pipeline import CalendarOptions, MethodOptions
+from watercast.options.pipeline import CalendarOptions
 from watercast.options.scales import ExplainOptions
 from watercast.panel import Covariate, Panel
 
@@ -45,18 +45,17 @@ class Study:
         if int(trials) and not TREES.keys() & models:
             raise InputError(f"--search tunes the trees. Add {' or '.join(TREES)} to --compare.")
         refit = Length.parse(options.refit, "--refit", grid).slots if options.refit else None
-        shared = Method.of(panel, calendar, MethodOptions(jobs=options.jobs))
         return cls(
             read_scales(options, grid.step),
             _drivers(panel, options.drivers),
             models,
-            shared.days_off,
+            DaysOff.of(calendar),
             parse_time(options.start, "--start", grid) if options.start else None,
             parse_time(options.end, "--end", grid) + 1 if options.end else panel.length,
             refit or (1 if options.retrospective else None),
             int(trials),
             options.retrospective,
-            shared.jobs,
+            workers(options.jobs),
         )
 
 
