@@ -52,13 +52,11 @@ class Regions(Topic):
             Table(
                 "One model for all", rows, "Out-of-sample absolute errors, in per cent of the observations."
             ),
-            Chart(
-                "structure-error",
-                "Structure against error",
-                regions.structure_against_error(persistence, self.errors),
-                "A dot for each series and model. The autocorrelation is that of the whole series.",
-            ),
         ]
+        if np.isfinite(persistence).any():
+            figure = regions.structure_against_error(persistence, self.errors)
+            caption = "A dot for each series and model. The autocorrelation is that of the whole series."
+            blocks.append(Chart("structure-error", "Structure against error", figure, caption))
         yield Section("Models across the series", blocks)
 
     def sections(self, series: Series) -> Iterator[Section]:
