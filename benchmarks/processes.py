@@ -12,7 +12,10 @@ WATERCAST = (sys.executable, "-m", "watercast")
 
 
 def race(commands: Mapping[str, Sequence[object]], repeats: int = 3) -> pd.DataFrame:
-    """The median `seconds`, busy `cores` and peak `megabytes` of each command. They take turns."""
+    """The median `seconds`, busy `cores` and peak `megabytes` of each command. They take turns.
+
+    Linux counts a child from its fork, so a peak below the size of this process shows as that size.
+    """
     runs = [{"name": name, **_run(command)} for _ in range(repeats) for name, command in commands.items()]
     return pd.DataFrame(runs).groupby("name", sort=False).median()
 
