@@ -74,7 +74,8 @@ def main() -> None:
             count = min(count * (5 if name == "xgboost" else 1), tested)  # its fits are far quicker
             days = first + ((np.arange(count) + 0.5) * tested / count).astype(int)
             started = time.perf_counter()
-            theirs = loop(model, inputs, outcome, days)
+            skipped = 0 if comparison in ("raw", "short") else 3 * 364  # while the long window fills
+            theirs = loop(model, inputs[skipped:], outcome[skipped:], days - skipped)
             seconds = (time.perf_counter() - started) * tested / count
             made = predictions.loc[predictions["comparison"] == comparison, name].to_numpy()[days - first]
             gaps = ((theirs - outcome[days]) ** 2 - (made - outcome[days]) ** 2) / outcome[first:].var()

@@ -14,6 +14,8 @@ from watercast.io.names import find
 from watercast.options.scales import ScaleOptions
 from watercast.panel import Panel
 
+_DECIDING = 365  # readings
+
 
 def read_scales(options: ScaleOptions, step: Span) -> Scales:
     """The filters that were asked for, or the usual ones for the step."""
@@ -65,11 +67,16 @@ def filtered_panel(panel: Panel, log: Sequence[str]) -> tuple[Panel, list[str]]:
         values = np.where(np.abs(values) > 1e15, np.nan, values)  # a logger's "no reading"
         if index not in chosen:
             return values, unit
+        # The first readings decide the transform, so that a later zero changes nothing before it.
+        if zeros := any((row[np.isfinite(row)][:_DECIDING] == 0).any() for row in np.atleast_2d(values)):
+            notes.append(f'"{names[index]}" has zeros, so --log took ln(1 + x).')
         if negative := int((values < 0).sum()):
             notes.append(f'"{names[index]}" has {negative:,} negative values, which --log made gaps.')
-        if zeros := bool((values == 0).any()):
-            notes.append(f'"{names[index]}" has zeros, so --log took ln(1 + x).')
-        return np.log(np.where(values < 0, np.nan, values) + zeros), f"ln {unit}".strip()
+        if not zeros and (late := int((values == 0).sum())):
+            notes.append(f'"{names[index]}" is zero {late:,} times, which --log made gaps.')
+        return np.log(
+            np.where((values < 0) | (values + zeros <= 0), np.nan, values) + zeros
+        ), f"ln {unit}".strip()
 
     kept = panel.values if panel.excluded is None else np.where(panel.excluded, np.nan, panel.values)
     rows, units = zip(*map(prepared, range(len(kept)), kept, panel.units), strict=True)

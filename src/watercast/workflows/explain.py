@@ -108,7 +108,8 @@ def _subjects(panel: Panel, study: Study) -> tuple[dict[str, Subject], list[str]
         for name, subject in subjects.items()
         for driver, why in subject.unused.items()
     ]
-    return subjects, [*leaving_out(panel, reasons), *unused]
+    cautions = [f'"{name}": {text}.' for name, subject in subjects.items() for text in subject.cautions]
+    return subjects, [*leaving_out(panel, reasons), *unused, *cautions]
 
 
 def _compare(panel: Panel, subjects: dict[str, Subject], study: Study) -> list[tuple[str, Compared]]:
@@ -133,7 +134,8 @@ def _model_notes(found: list[tuple[str, Compared]]) -> Iterator[str]:
 
 def _caveat(study: Study) -> str:
     said = (
-        "Each value is predicted from the drivers at that same time, so this is attribution, not a forecast."
+        "Each value is predicted from the drivers as known at that same time, so this is attribution, "
+        "not a forecast."
     )
     if study.retrospective:
         said += (

@@ -41,6 +41,6 @@ def compare_models(subject: Subject, name: str, study: Study, calendar: Calendar
     if name == "short" and experts:
         specialists, left_out = walk_specialists(subject, experts, calendar, study.refit, each)
         walks |= specialists
-    walks[PERSISTENCE] = Walked(subject.previous(name)[design.first :])
+    walks[PERSISTENCE] = Walked(subject.previous(name)[subject.first :])
     walks[CALENDAR] = Walked(walk_linear(subject.baseline(name, calendar), SOLVERS["ridge"]).predicted)
     return Compared(name, design, walks, left_out)

@@ -45,4 +45,7 @@ def walk_specialists(
 
     predicted = np.vstack(list(each(spell, design.spells(refit, REFITS)))).T
     walks = {expert.name: Walked(predicted[i]) for i, expert in enumerate(experts) if i not in reasons}
-    return walks, {experts[index].name: reasons[index] for index in sorted(reasons)}
+    later = ", in part of the walk (try a later --start)"
+    return walks, {
+        experts[i].name: reasons[i].removesuffix(" at its last refit") + later for i in sorted(reasons)
+    }

@@ -31,6 +31,8 @@ class Subject:
     unused: dict[str, str]  # why, by driver
     positions: Ints  # at which the series and all its drivers are known
     first: int  # the first of them that is tested
+    settled: int  # the first of them that regressions with the long filter learn from
+    cautions: tuple[str, ...]
 
     @classmethod
     def of(cls, values: Floats, row: int, study: Study) -> Self:
@@ -61,16 +63,40 @@ class Subject:
                 f"to test on, and needs {needed} and {_FEWEST_TESTED}. "
                 "Check --start and --end, or name fewer --drivers"
             )
-        parts = np.concatenate([table[None], study.scales.split(table, causal=not study.retrospective)])
-        return cls(parts[:, 0], parts[:, 1:], tuple(drivers), unused, positions, first)
+        # All are filtered over the same days, or a gap in one would leak a season into its trend alone.
+        complete = np.where(np.isfinite(table).all(axis=0), table, np.nan)
+        if reason := too_short(complete[0], study.scales):
+            raise InputError(f"where every driver is known, {reason}, or fewer --drivers")
+        parts = np.concatenate([table[None], study.scales.split(complete, causal=not study.retrospective)])
+
+        # Until its window has filled, the long filter passes the season, which would be learned as a trend.
+        filling = study.scales.long.reach * (1 if study.retrospective else 2)
+        filled = int(np.searchsorted(positions, positions[0] + filling))
+        settled, cautions = min(filled, first - max(needed, first // 4)), []
+        if settled < filled:
+            cautions.append(
+                f"the long filter takes {filling:,} steps to settle, which leaves little to learn from, so "
+                "the long-term results are unreliable. Give more data or a later --start"
+            )
+        if (lost := read.sum() - np.isfinite(complete[0]).sum()) > read.sum() / 20:
+            worst = max(drivers, key=lambda name: np.isnan(drivers[name][read]).sum())
+            cautions.append(
+                f'{lost:,} of {read.sum():,} readings were dropped for lack of a driver, mostly "{worst}"'
+            )
+        return cls(
+            parts[:, 0], parts[:, 1:], tuple(drivers), unused, positions, first, settled, tuple(cautions)
+        )
 
     def design(self, comparison: str) -> Design:
         """The series, or one part of it, on the same of its drivers; or the series on all their parts."""
-        scales = PARTS if comparison == "additive" else (comparison,)
+        return self._design(comparison, 0 if comparison in ("raw", "short") else self.settled)
+
+    def _design(self, comparison: str, skipped: int) -> Design:
+        scales, positions = PARTS if comparison == "additive" else (comparison,), self.positions[skipped:]
         inputs = np.vstack([self.drivers[SCALES.index(scale)] for scale in scales])
         columns = tuple((name, scale) for scale in scales for name in self.names)
-        outcome = self._target(comparison)[self.positions]
-        return Design(self.positions, inputs.T[self.positions], outcome, self.first, columns)
+        outcome = self._target(comparison)[positions]
+        return Design(positions, inputs.T[positions], outcome, self.first - skipped, columns)
 
     def previous(self, comparison: str, lag: int = 1) -> Floats:
         """At each row, the last value that was known `lag` steps before; at the very start, the first."""
@@ -79,7 +105,7 @@ class Subject:
 
     def baseline(self, comparison: str, calendar: Calendar) -> Design:
         """The same outcome on the unsplit inputs of that scale, the calendar and its own last two values."""
-        plain = self.design("raw" if comparison == "additive" else comparison)
+        plain = self._design("raw" if comparison == "additive" else comparison, 0)
         slots = calendar.slots[self.positions]
         dates = [*harmonics(slots, calendar.step, int(slots[self.first] - slots[0]))]
         dates += [calendar.holiday[slots // calendar.period]] * calendar.daily

@@ -79,7 +79,9 @@ class Components(Topic):
     def _edges(self) -> str:
         reach = length(self.scales.long.reach, self.grid.step)
         if self.causal:
-            return f"The windows trail, so the long-term part lags by {reach}."
+            return (
+                f"The windows trail, so the long-term part lags by {reach}, and takes twice that to settle."
+            )
         return f"In the first and last {reach} the window is cut short, and some season leaks into the trend."
 
     def _period(self, kz: KZ) -> str:

@@ -1,5 +1,6 @@
 """What the comparison of one series found, in words."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -52,7 +53,8 @@ class Findings:
     def leaders(self, part: str) -> list[str]:
         """Up to three drivers that matter to a part, the greatest first; none if it is not predicted."""
         lost = self.weights(part, self.best(part))["permutation"].nlargest(3)
-        return list(lost.index[lost >= max(_MATTERS, lost.max() / 5)]) if self.r2(part) >= WEAK else []
+        predicted = self.r2(part) >= WEAK and not math.isnan(self.r2("additive"))
+        return list(lost.index[lost >= max(_MATTERS, lost.max() / 5)]) if predicted else []
 
     def doubtful(self, part: str) -> bool:
         """Whether only trees predict from smooth inputs, which let them recall the latest values."""
@@ -60,6 +62,8 @@ class Findings:
 
     def lead(self) -> str:
         """The answer in a sentence or two."""
+        if math.isnan(self.r2("additive")):
+            return "The series does not vary in the tested period, so there is nothing to explain."
         if self.r2("additive") < WEAK:
             return "The drivers account for little or none of this series."
         if self.doubtful("additive"):
@@ -112,4 +116,6 @@ class Findings:
     def _against(self, ours: tuple[str, str], theirs: tuple[str, str], name: str) -> str:
         errors = [(self.rows(each)[model] - self.rows(each)["y"]).abs() for each, model in (ours, theirs)]
         found = compare(errors[0].to_numpy(), errors[1].to_numpy())
+        if math.isnan(found.skill):
+            return f"no gain on {name}, which has no error"
         return than(found.skill, name) + " (which may be chance)" * (not found.significant)
