@@ -106,3 +106,12 @@ def test_when_help_is_asked_for_then_no_heavy_library_is_imported():
     )
     assert "--known-ahead" in done.stdout
     assert not {"numpy", "pandas", "rich"} & set(done.stderr.split())
+
+
+def test_when_inspect_is_asked_for_a_table_then_it_prints_that_alone(data, capsys):
+    (data / "odd.csv").write_text("date,flow\n2024-01-01,1.5\n2024-01-02,Bad\n2024-01-03,2.5\n")
+    assert run("inspect odd.csv --skipped") == 0
+    header, row = capsys.readouterr().out.splitlines()
+    assert (header, row.split(",")[:4]) == ("source,row,column,text,what", ["odd.csv", "3", "flow", "Bad"])
+    assert run("inspect odd.csv --csv") == 0
+    assert [line.split(",")[-1] for line in capsys.readouterr().out.splitlines()] == ["y", "1.5", "", "2.5"]

@@ -11,7 +11,7 @@ from watercast.cli.parser import build_parser
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for bad input."""
     options = vars(build_parser().parse_args(arguments))
-    verb, as_csv = options.pop("verb"), options.pop("csv", False)
+    verb, as_csv = options.pop("verb"), options.pop("as_csv", None)
     try:
         result = getattr(watercast, verb)(**options)
         from watercast.cli.views import show

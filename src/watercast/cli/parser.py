@@ -48,7 +48,12 @@ def build_parser() -> ArgumentParser:
     )
     demo.set_defaults(out="watercast-demo")
     inspect = verb("inspect", "show what was understood of a file", ReadOptions)
-    inspect.add_argument("--csv", action="store_true", help="print unique_id,ds,y as read, before cleaning")
+    printed = inspect.add_mutually_exclusive_group()
+    for name, table, text in (
+        ("--csv", "table", "print unique_id,ds,y as read, before cleaning"),
+        ("--skipped", "skipped", "print, as CSV, every row and cell that was skipped or merged"),
+    ):
+        printed.add_argument(name, dest="as_csv", action="store_const", const=table, help=text)
     verb("clean", "flag meter faults and fill gaps", ReadOptions, CalendarOptions, writes="clean.csv")
     verb("diagnose", "describe each series' structure", ReadOptions, CalendarOptions, writes="structure.csv")
     verb("decompose", "split series by time scale", ReadOptions, DecomposeOptions, writes="components.csv")

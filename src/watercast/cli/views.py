@@ -22,11 +22,11 @@ from watercast.workflows.plan import Plan
 _MOST_ROWS = 30
 
 
-def show(verb: str, result: Any, out: str | None, as_csv: bool) -> None:
-    """Print the result of `verb`. Names from the user's file are never read as markup."""
+def show(verb: str, result: Any, out: str | None, as_csv: str | None) -> None:
+    """Print the result of `verb`, or its table named `as_csv`. The user's names are never read as markup."""
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 110)
     if as_csv:
-        sys.stdout.buffer.write(csv_text(result.table).encode())
+        sys.stdout.buffer.write(csv_text(getattr(result, as_csv)).encode())
     elif verb == "inspect":
         inspect_view.show(result, console)
     elif verb == "models":
