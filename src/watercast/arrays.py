@@ -72,6 +72,12 @@ def moving_mean(values: Floats, before: int, after: int = 0) -> Floats:
     return ratio(moving_sum(np.where(known, values, 0), before, after), moving_sum(known, before, after))
 
 
+def centred_mean(values: Floats, width: int) -> Floats:
+    """The mean over `width` steps centred on each; for an even width, that of the two nearest windows."""
+    longer, shorter = width // 2, (width - 1) // 2
+    return (moving_mean(values, longer, shorter) + moving_mean(values, shorter, longer)) / 2
+
+
 def latest(mask: Bools) -> Ints:
     """At each time, the last position so far where `mask` holds; -1 before the first."""
     return np.maximum.accumulate(np.where(mask, np.arange(mask.shape[-1]), -1), axis=-1)

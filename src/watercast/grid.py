@@ -12,6 +12,7 @@ from watercast.arrays import Ints
 from watercast.errors import InputError
 
 DAY = 86_400
+YEAR = 365.2425 * DAY  # the mean Gregorian one
 Unit = Literal["second", "day", "month"]
 Cadence = Literal["sub-daily", "daily", "monthly", "annual"]  # "monthly" runs from weeks to half years
 _SECONDS: dict[Unit, int] = {"second": 1, "day": DAY, "month": 2_629_746}  # the mean Gregorian month

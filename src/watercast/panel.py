@@ -52,6 +52,11 @@ class Panel:
         """The number of times."""
         return self.values.shape[1]
 
+    @property
+    def kept(self) -> Floats:
+        """`values` without the excluded periods: what may be learned from."""
+        return self.values if self.excluded is None else np.where(self.excluded, np.nan, self.values)
+
     @cached_property
     def times(self) -> pd.DatetimeIndex:
         """The instant of each column of `values`."""

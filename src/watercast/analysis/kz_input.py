@@ -78,7 +78,7 @@ def filtered_panel(panel: Panel, log: Sequence[str]) -> tuple[Panel, list[str]]:
             np.where((values < 0) | (values + zeros <= 0), np.nan, values) + zeros
         ), f"ln {unit}".strip()
 
-    kept = panel.values if panel.excluded is None else np.where(panel.excluded, np.nan, panel.values)
+    kept = panel.kept
     rows, units = zip(*map(prepared, range(len(kept)), kept, panel.units), strict=True)
     covariates = []
     for index, covariate in enumerate(panel.covariates, len(kept)):

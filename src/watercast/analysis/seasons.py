@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watercast.arrays import Floats, either, mean, median, moving_mean, ratio, windows
+from watercast.arrays import Floats, centred_mean, either, mean, median, ratio, windows
 from watercast.calendar import Calendar
-from watercast.grid import DAY
+from watercast.grid import DAY, YEAR
 
 CLEAR = 0.2  # the strength from which a season is worth naming
-_YEAR = 365.2425 * DAY
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ def find_seasons(values: Floats, calendar: Calendar) -> tuple[list[Season], Floa
     """The seasons that one series is long enough to show, shortest first, and the series without them."""
     step, found = calendar.step.seconds, []
     span = np.ptp(np.flatnonzero(np.isfinite(values))) + 1 if np.isfinite(values).any() else 0
-    for name, seconds in (("daily", DAY), ("weekly", 7 * DAY), ("annual", _YEAR)):
+    for name, seconds in (("daily", DAY), ("weekly", 7 * DAY), ("annual", YEAR)):
         if 2 <= seconds / step <= span / 2 + 1:
             strength, pattern = _fold(values, seconds / step, 52 if name == "annual" else 10_080)
             found.append(Season(name, seconds, strength))
@@ -42,10 +41,7 @@ def find_seasons(values: Floats, calendar: Calendar) -> tuple[list[Season], Floa
 def _fold(values: Floats, period: float, most_bins: int) -> tuple[float, Floats]:
     """Predict each cycle from the mean of the others, so that noise and wandering score nothing."""
     whole, times = round(period), np.arange(len(values))
-    trend = (
-        moving_mean(values, whole // 2, (whole - 1) // 2) + moving_mean(values, (whole - 1) // 2, whole // 2)
-    ) / 2
-    swing, bins = values - trend, min(whole, most_bins)
+    swing, bins = values - centred_mean(values, whole), min(whole, most_bins)
     cycle, phase = np.divmod(((times + 0.5) * bins / period).astype(int), bins)
     known, cell = np.isfinite(swing), cycle * bins + phase
     total, count = (

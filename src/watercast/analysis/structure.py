@@ -9,9 +9,7 @@ from watercast.analysis.indicators import INDICATORS, ranges
 from watercast.analysis.seasons import CLEAR, find_seasons
 from watercast.arrays import Floats, mean, ratio
 from watercast.calendar import Calendar
-from watercast.grid import DAY, Grid
-
-_YEAR = 365.2425 * DAY
+from watercast.grid import DAY, YEAR, Grid
 
 
 def describe(raw: Floats, usable: Floats, calendar: Calendar, grid: Grid) -> dict[str, Any]:
@@ -26,7 +24,7 @@ def describe(raw: Floats, usable: Floats, calendar: Calendar, grid: Grid) -> dic
     for shift in shifts if len(shifts) <= 2 else ():  # or one step would pass for a trend
         rest = rest - shift.size * (np.arange(len(rest)) >= shift.slot)
     slope, reach = find_trend(rest)
-    per_cent_a_year = float(ratio(100 * _YEAR / grid.step.seconds, mean(np.abs(usable))))
+    per_cent_a_year = float(ratio(100 * YEAR / grid.step.seconds, mean(np.abs(usable))))
     row["trend"] = "rising" if slope > reach else "falling" if -slope > reach else "none"
     for name, value in (("", slope), ("_lo", slope - reach), ("_hi", slope + reach)):
         row[f"trend_percent{name}"] = value * per_cent_a_year
@@ -53,7 +51,7 @@ def describe(raw: Floats, usable: Floats, calendar: Calendar, grid: Grid) -> dic
 def _period(seconds: float) -> str:
     unit, size = next(
         (u, s)
-        for u, s in (("years", _YEAR), ("days", DAY), ("hours", 3600), ("minutes", 60), ("seconds", 0.5))
+        for u, s in (("years", YEAR), ("days", DAY), ("hours", 3600), ("minutes", 60), ("seconds", 0.5))
         if seconds >= 2 * s
     )
     return f"every {seconds / max(size, 1):.3g} {unit}"

@@ -63,7 +63,7 @@ class Record:
 
     def __init__(self, panel: Panel, calendar: Calendar) -> None:
         self.calendar = calendar
-        kept = panel.values if panel.excluded is None else np.where(panel.excluded, np.nan, panel.values)
+        kept = panel.kept
         size = int(calendar.slots.max()) + 1
 
         def on_clock(values: Floats) -> Floats:

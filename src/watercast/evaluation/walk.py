@@ -1,12 +1,10 @@
 """The one walk-forward engine. A forecast is a walk with a single origin."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from watercast.arrays import Floats, Ints, latest, resize
 from watercast.calendar import Calendar
@@ -17,6 +15,7 @@ from watercast.evaluation.horizon import clock_slack
 from watercast.evaluation.issue import Issue, Track
 from watercast.evaluation.method import Method
 from watercast.evaluation.schedule import Schedule
+from watercast.evaluation.threads import worker_threads
 from watercast.panel import Panel
 from watercast.progress import Tick, progress
 
@@ -28,16 +27,10 @@ def walk_forward(panel: Panel, method: Method, origins: Sequence[int]) -> list[I
     reach = max(origins[-1] + 2 * method.horizon.slots + 2 * clock_slack(panel.grid), panel.length) + 1
     calendar = Calendar.of(panel.grid, reach, method.days_off)
     groups = panel.groups()
-    workers = ThreadPoolExecutor(method.jobs)
-    # Many groups keep the workers busy by themselves; a few share them, a refit or an origin each.
-    outer, inner = (workers.map, map) if len(groups) >= 2 * method.jobs else (map, workers.map)
-    try:
-        with threadpool_limits(1, "blas"), progress("Forecasting", len(groups)) as tick:
-            parts = list(
-                outer(lambda group: _Walk(group, method, calendar).run(origins, inner, tick), groups)
-            )
-    finally:
-        workers.shutdown(cancel_futures=True)
+    with worker_threads(method.jobs) as workers, progress("Forecasting", len(groups)) as tick:
+        # Many groups keep the workers busy by themselves; a few share them, a refit or an origin each.
+        outer, inner = (workers.map, map) if len(groups) >= 2 * method.jobs else (map, workers.map)
+        parts = list(outer(lambda group: _Walk(group, method, calendar).run(origins, inner, tick), groups))
     return [Issue.joined(issues) for issues in zip(*parts, strict=True)]
 
 

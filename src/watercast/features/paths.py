@@ -7,12 +7,12 @@ import numpy as np
 from watercast.arrays import (
     Bools,
     Floats,
+    centred_mean,
     either,
     interpolate,
     latest,
     mean,
     median,
-    moving_mean,
     ratio,
     resize,
 )
@@ -130,10 +130,7 @@ def _seasonal(scaled: Floats, season: int) -> Floats:
     """The mean departure of each slot from the year around it, over six years, as far as it is steady."""
     if season == 1:
         return np.zeros((len(scaled), 1))
-    around = (
-        moving_mean(scaled, season // 2, (season - 1) // 2)
-        + moving_mean(scaled, (season - 1) // 2, season // 2)
-    ) / 2
+    around = centred_mean(scaled, season)
     years = resize(scaled - around, -(-scaled.shape[1] // season) * season).reshape(len(scaled), -1, season)[
         :, -7:
     ]

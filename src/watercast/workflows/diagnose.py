@@ -74,7 +74,7 @@ def _structure(panel: Panel, days_off: DaysOff) -> pd.DataFrame:
     with progress("Diagnosing", len(panel.ids)) as tick:
         for group in panel.groups():
             history = Record(group, calendar).history(int(calendar.slots[: panel.length].max()) + 1, 0)
-            raw = group.values if group.excluded is None else np.where(group.excluded, np.nan, group.values)
+            raw = group.kept
             usable = np.where(history.observed, history.values, np.nan)
             for index, models in enumerate(_recommended(history)):
                 row = describe(raw[index], usable[index], calendar, panel.grid)

@@ -1,13 +1,11 @@
 """`explain`: which drivers account for a series, at which time scale, and how well."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from watercast.analysis.kz_input import filtered_panel, leaving_out
 from watercast.calendar import Calendar
@@ -16,6 +14,7 @@ from watercast.evaluation.attribution.comparison import Compared, compare_models
 from watercast.evaluation.attribution.study import Study
 from watercast.evaluation.attribution.subject import COMPARISONS, Subject
 from watercast.evaluation.attribution.tables import importance_rows, prediction_rows, score_rows
+from watercast.evaluation.threads import worker_threads
 from watercast.io import read
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import CalendarOptions
@@ -114,15 +113,14 @@ def _subjects(panel: Panel, study: Study) -> tuple[dict[str, Subject], list[str]
 
 def _compare(panel: Panel, subjects: dict[str, Subject], study: Study) -> list[tuple[str, Compared]]:
     calendar, found = Calendar.of(panel.grid, panel.length, study.days_off), []
-    workers = ThreadPoolExecutor(study.jobs)
-    try:
-        with threadpool_limits(1, "blas"), progress("Comparing", len(subjects) * len(COMPARISONS)) as tick:
-            for series, subject in subjects.items():
-                for name in COMPARISONS:
-                    found.append((series, compare_models(subject, name, study, calendar, workers.map)))
-                    tick(1)
-    finally:
-        workers.shutdown(cancel_futures=True)
+    with (
+        worker_threads(study.jobs) as workers,
+        progress("Comparing", len(subjects) * len(COMPARISONS)) as tick,
+    ):
+        for series, subject in subjects.items():
+            for name in COMPARISONS:
+                found.append((series, compare_models(subject, name, study, calendar, workers.map)))
+                tick(1)
     return found
 
 
