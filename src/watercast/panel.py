@@ -15,6 +15,14 @@ GROUP = {"sub-daily": 16, "daily": 16, "monthly": 64, "annual": 512}
 
 
 @dataclass(frozen=True, eq=False)
+class Vintage:
+    """A covariate's future as it was expected at one time, such as one day's weather forecast."""
+
+    origin: int  # the position of the first value; it was in hand for a forecast from there
+    values: Floats  # (1 or series, time)
+
+
+@dataclass(frozen=True, eq=False)
 class Covariate:
     """A driver of the series, such as rain or population.
 
@@ -28,6 +36,7 @@ class Covariate:
     rain: bool = False  # named as rain by the user; otherwise rain is recognised from its values
     unit: str = ""
     population: bool = False  # the head count behind a volume per head
+    vintages: tuple[Vintage, ...] = ()  # by rising origin
 
     def __post_init__(self) -> None:
         self.values.setflags(write=False)

@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from watercast import __version__
+from watercast.options.exports import ExportOptions
 from watercast.options.output import REPORT, OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
 from watercast.options.planning import PlanOptions
@@ -69,6 +70,7 @@ def build_parser() -> ArgumentParser:
         "forecast, with intervals",
         *pipeline,
         ForecastOptions,
+        ExportOptions,
         writes="forecast.csv, weights.csv",
     )
     verb(

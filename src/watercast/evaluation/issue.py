@@ -17,13 +17,15 @@ class Track:
     error: Floats  # (origins, series): the mean absolute error known at the issue; NaN if none is
     naive_error: Floats  # the same for the naive forecast
     weights: Floats  # (origins, experts, series), averaged over the leads
+    forecasts: Floats  # (origins, series, leads), by wall-clock slot from each origin
+    outcomes: Floats  # like `forecasts`; NaN unless it was a real reading, known at the issue
 
     @classmethod
     def of(cls, origins: Ints, outcomes: Floats, forecasts: Floats, experts: Floats, weights: Floats) -> Self:
         """Summarise arrays whose last axis is the lead. The first expert is the naive one."""
         outcomes = np.where(np.isnan(forecasts), np.nan, outcomes)
         error, naive_error = (mean(np.abs(outcomes - made)) for made in (forecasts, experts[:, 0]))
-        return cls(origins, error, naive_error, weights.mean(axis=-1))
+        return cls(origins, error, naive_error, weights.mean(axis=-1), forecasts, outcomes)
 
 
 @dataclass(frozen=True)

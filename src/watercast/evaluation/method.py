@@ -25,6 +25,7 @@ class Method:
     jobs: int = 1
     choose: str | None = None  # "best" or "consistent"; None to blend
     steered: bool = False
+    scheduler: str | None = None  # the address of a Dask cluster
 
     @classmethod
     def of(cls, panel: Panel, calendar: CalendarOptions, options: MethodOptions) -> Self:
@@ -50,6 +51,7 @@ class Method:
             workers(options.jobs),
             choose,
             grid.step.cadence in SLOW_STEPS and not (options.models or options.fixed_pool),
+            options.scheduler,
         )
 
     @property

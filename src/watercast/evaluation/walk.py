@@ -1,37 +1,40 @@
 """The one walk-forward engine. A forecast is a walk with a single origin."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 
 from watercast.arrays import Floats, Ints, latest, resize
 from watercast.calendar import Calendar
 from watercast.cleaning import Flag, History, Record
+from watercast.evaluation.cache import Cache
 from watercast.evaluation.combination import Trail, combine, quantiles
 from watercast.evaluation.experts import Advice, consult, fit_experts
 from watercast.evaluation.horizon import clock_slack
 from watercast.evaluation.issue import Issue, Track
 from watercast.evaluation.method import Method
 from watercast.evaluation.schedule import Schedule
-from watercast.evaluation.threads import worker_threads
+from watercast.evaluation.workers import Map, over_groups
 from watercast.panel import Panel
-from watercast.progress import Tick, progress
-
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+from watercast.progress import Tick
 
 
-def walk_forward(panel: Panel, method: Method, origins: Sequence[int]) -> list[Issue]:
+def walk_forward(
+    panel: Panel, method: Method, origins: Sequence[int], cache: Cache | None = None
+) -> list[Issue]:
     """What would have been issued at each of `origins`, which are rising positions on the grid."""
     reach = max(origins[-1] + 2 * method.horizon.slots + 2 * clock_slack(panel.grid), panel.length) + 1
-    calendar = Calendar.of(panel.grid, reach, method.days_off)
-    groups = panel.groups()
-    with worker_threads(method.jobs) as workers, progress("Forecasting", len(groups)) as tick:
-        # Many groups keep the workers busy by themselves; a few share them, a refit or an origin each.
-        outer, inner = (workers.map, map) if len(groups) >= 2 * method.jobs else (map, workers.map)
-        parts = list(outer(lambda group: _Walk(group, method, calendar).run(origins, inner, tick), groups))
+    work = partial(_walk, method, Calendar.of(panel.grid, reach, method.days_off), origins)
+    parts = over_groups(work, panel.groups(), method.jobs, method.scheduler)
     return [Issue.joined(issues) for issues in zip(*parts, strict=True)]
+
+
+def _walk(
+    method: Method, calendar: Calendar, origins: Sequence[int], group: Panel, each: Map, tick: Tick
+) -> list[Issue]:
+    return _Walk(group, method, calendar).run(origins, each, tick)
 
 
 class _Walk:

@@ -1,7 +1,8 @@
 """The models, and the pools made of them."""
 
 from watercast.forecasters.base import Model, Needs, Predictor
-from watercast.forecasters.registry import MODELS, NAIVE, POOLS, PRESETS, Expert, choose_pool, family
+from watercast.forecasters.pools import POOLS, PRESETS
+from watercast.forecasters.registry import MODELS, NAIVE, Expert, choose_pool, family
 
 __all__ = [
     "MODELS",

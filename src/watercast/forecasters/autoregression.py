@@ -1,7 +1,6 @@
 """Long autoregression on the deseasonalised series."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from watercast.arrays import Bools, Floats, either, mean, pad, ratio, resize
 from watercast.calendar import Calendar
 from watercast.cleaning import History
-from watercast.forecasters.base import Needs, Predictor
+from watercast.forecasters.base import Fitted, Needs, Predictor
 
 _MOST_LAGS = 1500  # the cost grows with the square
 _USUAL_SEASONS = 16
@@ -30,7 +29,7 @@ class Autoregression:
         own = autocorrelation(rest, max(order, 1))
         weight = np.where(own[:, 0] > 0, history.readings, 0)[:, None]
         common = ratio((own * weight).sum(axis=0), weight.sum(), 0.0)
-        return partial(_extend, yule_walker(np.where(weight > 8 * order, (own + common) / 2, common)))
+        return Recursion(yule_walker(np.where(weight > 8 * order, (own + common) / 2, common)))
 
 
 def autocorrelation(series: Floats, lags: int) -> Floats:
@@ -86,11 +85,17 @@ def _usual(table: Floats, recent: Bools, calendar: Calendar, first: int) -> Floa
     return usual
 
 
-def _extend(coefficients: Floats, history: History) -> Floats:
-    order = coefficients.shape[1]
-    rest, usual = _deseasonalise(history, order)
-    path = pad(either(pad(rest, order, 0)[:, -order:], 0.0), 0, history.horizon)
-    oldest_first = np.ascontiguousarray(coefficients[:, ::-1])
-    for lead in range(history.horizon):
-        path[:, order + lead] = np.vecdot(path[:, lead : lead + order], oldest_first)
-    return usual + path[:, order:]
+@dataclass(frozen=True)
+class Recursion(Fitted):
+    """The coefficients of lags 1, 2 ..., (series, order)."""
+
+    coefficients: Floats
+
+    def __call__(self, history: History) -> Floats:
+        order = self.coefficients.shape[1]
+        rest, usual = _deseasonalise(history, order)
+        path = pad(either(pad(rest, order, 0)[:, -order:], 0.0), 0, history.horizon)
+        oldest_first = np.ascontiguousarray(self.coefficients[:, ::-1])
+        for lead in range(history.horizon):
+            path[:, order + lead] = np.vecdot(path[:, lead : lead + order], oldest_first)
+        return usual + path[:, order:]

@@ -54,6 +54,10 @@ class Needs:
         return ", ".join(filter(None, (seasons or "", readings, drivers, self.extra.partition(":")[0])))
 
 
+class Fitted:
+    """A predictor that a store can keep: a frozen dataclass of arrays, numbers, text, lists and others."""
+
+
 class Model(Protocol):
     """Settings only: fitting returns a predictor and leaves the model unchanged."""
 

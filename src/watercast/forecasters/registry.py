@@ -9,11 +9,13 @@ from watercast.forecasters import daily
 from watercast.forecasters.autoregression import Autoregression
 from watercast.forecasters.base import Model
 from watercast.forecasters.boosting import Boosting
+from watercast.forecasters.chronos import Chronos
 from watercast.forecasters.growth import Growth
 from watercast.forecasters.linear import Linear
 from watercast.forecasters.naive import SeasonalNaive
 from watercast.forecasters.network import Network
 from watercast.forecasters.per_head import PerHead, UnitLoad
+from watercast.forecasters.pools import PRESETS
 from watercast.forecasters.profile import Profile
 from watercast.forecasters.regressors import BaselineVote, Forest, StructureVote
 from watercast.forecasters.trend import Drift, Trend
@@ -26,6 +28,7 @@ MODELS: dict[str, Model] = {
     "linear": Linear(),
     "boosting": Boosting(),
     "network": Network(),
+    "chronos": Chronos(),
     **daily.MODELS,
     "drift": Drift(),
     "trend": Trend(),
@@ -35,31 +38,6 @@ MODELS: dict[str, Model] = {
     "rf": Forest(),
     "vr-sa": StructureVote(),
     "vr-base": BaselineVote(),
-}
-# The default pools, with each model's weight before anything is learned.
-POOLS: dict[Cadence, dict[str, float]] = {
-    "sub-daily": {
-        "naive": 0.005,
-        "profile": 0.015,
-        "ar": 0.25,
-        "linear": 0.07,
-        "boosting": 0.36,
-        "network": 0.3,
-    },
-    "daily": daily.POOL,
-    "monthly": {"naive": 0.02, "profile": 0.1, "linear": 0.2, "boosting": 0.15, "drift": 0.15, "trend": 0.38},
-    "annual": {
-        "naive": 0.08,
-        "drift": 0.1,
-        "trend": 0.15,
-        "growth": 0.35,
-        "per-head": 0.2,
-        "unit-load": 0.12,
-    },
-}
-PRESETS: dict[str, frozenset[str]] = {  # what each leaves out of the default pool
-    "fast": frozenset({"boosting", *daily.SLOW}),
-    "default": frozenset(),
 }
 
 
@@ -79,10 +57,11 @@ def choose_pool(cadence: Cadence, preset: str | None, names: Sequence[str]) -> t
     """The experts in `names`, or else those of `preset` for this cadence, in the registry's order."""
     if preset and names:
         raise InputError("--preset and --models each choose the pool. Give one of them.")
-    preset, priors = (preset or "default").lower(), POOLS[cadence]
+    preset = (preset or "default").lower()
     if preset not in PRESETS:
         raise InputError(f'--preset: there is no preset "{preset}". {suggestion(preset, PRESETS)}')
-    chosen = {name.lower() for name in names} or priors.keys() - PRESETS[preset]
+    priors = PRESETS["best" if names else preset][cadence]
+    chosen = {name.lower() for name in names} or priors
     experts = [
         Expert(name, _variant(name), priors.get(family(name), Expert.prior)) for name in sorted(chosen)
     ]

@@ -18,7 +18,7 @@ class MethodOptions:
     """The method"""
 
     horizon: str | None = option("how far ahead: a duration (7d) or a number of steps (168)", "LENGTH")
-    preset: str | None = option("the pool of models: fast or default", "NAME")
+    preset: str | None = option("the pool of models: fast, default, best or paper", "NAME")
     models: tuple[str, ...] = option(
         "a pool of your own, from `watercast models`; vr-sa:depth=3 changes a setting", "A,B", "list"
     )
@@ -29,6 +29,7 @@ class MethodOptions:
     fixed_pool: bool = option("do not let a series' structure tilt the starting weights", kind="flag")
     window: str | None = option("learn only from this much recent history (default: all)", "LENGTH")
     jobs: str | None = option("the number of workers (default: all cores)", "N")
+    scheduler: str | None = option("run on this Dask cluster, such as tcp://10.0.0.5:8786", "ADDRESS")
 
 
 @dataclass(frozen=True)

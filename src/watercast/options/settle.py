@@ -9,13 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from watercast.errors import InputError, suggestion
+from watercast.options.alerts import AlertOptions
+from watercast.options.combining import CombineOptions
+from watercast.options.exports import ExportOptions
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
 from watercast.options.planning import PlanOptions
 from watercast.options.reading import ReadOptions
 from watercast.options.scales import DecomposeOptions, ExplainOptions
+from watercast.options.store import UpdateOptions
 
 _GROUPS = (
+    AlertOptions,
+    CombineOptions,
+    ExportOptions,
+    UpdateOptions,
     PlanOptions,
     DecomposeOptions,
     ExplainOptions,

@@ -14,7 +14,7 @@ from watercast.evaluation.attribution.comparison import Compared, compare_models
 from watercast.evaluation.attribution.study import Study
 from watercast.evaluation.attribution.subject import COMPARISONS, Subject
 from watercast.evaluation.attribution.tables import importance_rows, prediction_rows, score_rows
-from watercast.evaluation.threads import worker_threads
+from watercast.evaluation.workers import worker_threads
 from watercast.io import read
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import CalendarOptions

@@ -1,5 +1,6 @@
 """`forecast`: what comes next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from watercast.errors import InputError
+from watercast.evaluation.cache import Cache
 from watercast.evaluation.method import Method
 from watercast.evaluation.walk import walk_forward
 from watercast.io import read
@@ -40,23 +42,30 @@ def forecast(data: Any, *, out: Folder | None = None, **options: Any) -> "Foreca
     panel = reading.panel
     method = Method.of(panel, calendar_options, method_options)
     origin = panel.length if own.origin is None else parse_origin(own.origin, "--origin", panel)
-    _refuse_to_ignore_forecasts(panel, method.horizon.after(origin), own)
+    return issue_forecast(Call("forecast", data, settings), panel, reading.notes, method, origin).save(out)
 
-    (issue,) = walk_forward(panel, method, [origin])
+
+def issue_forecast(
+    call: Call, panel: Panel, notes: Sequence[str], method: Method, origin: int, cache: Cache | None = None
+) -> "Forecast":
+    """The forecast from `origin`, whether the panel came from a file or from a store."""
+    _refuse_to_ignore_forecasts(panel, method.horizon.after(origin), call.options(ForecastOptions))
+
+    (issue,) = walk_forward(panel, method, [origin], cache)
 
     left_out = left_out_table(panel, method, [issue])
     columns = {"forecast": issue.forecast, **dict(zip(BOUNDS, issue.bounds, strict=True))}
     return Forecast(
-        Call("forecast", data, settings),
+        call,
         panel,
-        (*reading.notes, *walk_notes(panel, [issue], left_out)),
+        (*notes, *walk_notes(panel, [issue], left_out)),
         method,
         origin,
         issued(long_table(panel.ids, panel.grid, positions_of(issue), columns)),
         weight_table(panel, method, issue),
         track_table(panel, method, issue),
         left_out,
-    ).save(out)
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,7 +12,7 @@ def models() -> pd.DataFrame:
         {
             "model": name,
             "default for": ", ".join(cadence for cadence, pool in POOLS.items() if name in pool),
-            "fast": "yes" if name not in PRESETS["fast"] and any(name in p for p in POOLS.values()) else "",
+            "fast": "yes" if any(name in pool for pool in PRESETS["fast"].values()) else "",
             "needs": str(model.needs),
             "settings": " ".join(f"{key}={value}" for key, value in settings_of(model).items()),
             "description": (type(model).__doc__ or "").splitlines()[0],

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import pandas as pd
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from watercast.report.report import Report
     from watercast.report.topic import Topic
 
+T = TypeVar("T")
 Folder = str | PathLike[str]
 
 
@@ -35,6 +36,10 @@ class Call:
     data: Any
     settings: tuple[Any, ...]
     typed: str | None = None  # the user's own command, where another verb made this call for them
+
+    def options(self, group: type[T]) -> T:
+        """The settings of one group; its defaults if the verb does not take it."""
+        return next((each for each in self.settings if isinstance(each, group)), group())
 
     @property
     def command(self) -> str:

@@ -1,0 +1,36 @@
+"""The presets: the models of each for each kind of data, with their weights before anything is learned."""
+
+from watercast.forecasters import daily
+from watercast.grid import Cadence
+
+Pools = dict[Cadence, dict[str, float]]
+
+POOLS: Pools = {
+    "sub-daily": {
+        "naive": 0.005,
+        "profile": 0.015,
+        "ar": 0.25,
+        "linear": 0.07,
+        "boosting": 0.36,
+        "network": 0.3,
+    },
+    "daily": daily.POOL,
+    "monthly": {"naive": 0.02, "profile": 0.1, "linear": 0.2, "boosting": 0.15, "drift": 0.15, "trend": 0.38},
+    "annual": {
+        "naive": 0.08,
+        "drift": 0.1,
+        "trend": 0.15,
+        "growth": 0.35,
+        "per-head": 0.2,
+        "unit-load": 0.12,
+    },
+}
+_SLOW = ("boosting", *daily.SLOW)
+PRESETS: dict[str, Pools] = {
+    "fast": {
+        cadence: {name: prior for name, prior in pool.items() if name not in _SLOW}
+        for cadence, pool in POOLS.items()
+    },
+    "default": POOLS,
+    "best": POOLS | {"sub-daily": POOLS["sub-daily"] | {"chronos": 0.3}},
+}

@@ -1,0 +1,1 @@
+"""Bursts, leaks and meter faults, found from the readings up to each time."""

@@ -1,0 +1,1 @@
+"""The SQLite store of a forecast that is issued again and again."""
