@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 from watercast.errors import InputError
 
 if TYPE_CHECKING:
+    from watercast.workflows.alerts import alerts
     from watercast.workflows.backtest import backtest
     from watercast.workflows.clean import clean
+    from watercast.workflows.combine import combine
     from watercast.workflows.decompose import decompose
     from watercast.workflows.demo import demo
     from watercast.workflows.diagnose import diagnose
@@ -20,8 +22,10 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
+    "alerts",
     "backtest",
     "clean",
+    "combine",
     "decompose",
     "demo",
     "diagnose",
@@ -31,6 +35,10 @@ __all__ = [
     "models",
     "plan",
 ]
+
+# A subpackage takes its name here when it is first imported, and this one would hide the verb.
+import_module("watercast.combine")
+del globals()["combine"]
 
 
 def __getattr__(name: str) -> Any:

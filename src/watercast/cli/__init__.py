@@ -9,9 +9,10 @@ from watercast.cli.parser import build_parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status: 2 for bad input."""
+    """Run one command and return its exit status: 2 for bad input, else the result's own, or 0."""
     options = vars(build_parser().parse_args(arguments))
     verb, as_csv = options.pop("verb"), options.pop("as_csv", None)
+    result = None
     try:
         result = getattr(watercast, verb)(**options)
         from watercast.cli.views import show
@@ -26,4 +27,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:  # as in `watercast inspect --csv | head`; the Python docs' remedy
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    return getattr(result, "exit_status", 0)

@@ -5,6 +5,8 @@ from dataclasses import fields
 from typing import Any
 
 from watercast import __version__
+from watercast.options.alerts import AlertOptions
+from watercast.options.combining import CombineOptions
 from watercast.options.exports import ExportOptions
 from watercast.options.output import REPORT, OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
@@ -87,6 +89,9 @@ def build_parser() -> ArgumentParser:
         PlanOptions,
         writes="plan.csv, exceedance.csv",
     )
+    alerts = (ReadOptions, CalendarOptions, AlertOptions)
+    verb("alerts", "find bursts, rising night flows and faulty meters", *alerts, writes="alerts.csv")
+    verb("combine", "blend forecasts made elsewhere", CombineOptions, writes="forecast.csv, weights.csv")
     verb("models", "list the models and presets")
     return parser
 
