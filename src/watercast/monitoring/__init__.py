@@ -1,1 +1,6 @@
-"""Bursts, leaks and meter faults, found from the readings up to each time."""
+"""Bursts, drops, slow leaks and meter faults, found with only the readings up to each time."""
+
+from watercast.monitoring.alert import KINDS, Alert, Closure
+from watercast.monitoring.watch import find_alerts
+
+__all__ = ["KINDS", "Alert", "Closure", "find_alerts"]

@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass
 
+from watercast.options.declare import option
+
+NEW_ALERT = 3  # the exit status
+
 
 @dataclass(frozen=True)
 class AlertOptions:
     """The alerts"""
+
+    fail_on_alert: bool = option(f"exit with status {NEW_ALERT} if there is a new alert", kind="flag")
+
+    def exit_status(self, new: int) -> int:
+        """The status of a run that found so many new alerts."""
+        return NEW_ALERT if self.fail_on_alert and new else 0

@@ -1,0 +1,88 @@
+"""Replay a file, and list the alerts that a scheduled job would have raised."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from watercast.days_off import DaysOff
+from watercast.io import read
+from watercast.monitoring import Alert, find_alerts
+from watercast.options.alerts import AlertOptions
+from watercast.options.output import OutputOptions
+from watercast.options.pipeline import CalendarOptions
+from watercast.options.reading import ReadOptions
+from watercast.options.settle import settle
+from watercast.panel import Panel
+from watercast.workflows.result import Call, Folder, Result, check_folder
+
+if TYPE_CHECKING:
+    from watercast.report.topic import Topic
+
+
+def alerts(data: Any, *, out: Folder | None = None, **options: Any) -> "Alerts":
+    """Find the bursts, drops, slow leaks and meter faults in `data`.
+
+    It takes the reading and calendar options of `forecast`. Each alert uses only the readings up to the
+    time at which it is raised.
+    """
+    settings = settle(options, ReadOptions, CalendarOptions, AlertOptions, OutputOptions)
+    check_folder(out)
+    reading = read(data, settings[0])
+    found = find_alerts(reading.panel, DaysOff.of(settings[1]))
+    return Alerts(Call("alerts", data, settings), reading.panel, reading.notes, tuple(found)).save(out)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alerts(Result):
+    """The alerts of a whole file, in the order they were raised."""
+
+    found: tuple[Alert, ...]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """alerts.csv."""
+        return alert_table(self.panel, self.found)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"alerts": self.table}
+
+    @property
+    def headline(self) -> str:
+        return f"Checked {len(self.panel.ids):,} series. Alerts: {len(self.found):,}, still open: {self._open:,}."
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        return self.table
+
+    @property
+    def exit_status(self) -> int:
+        """Without a store nothing has been seen before, so every open alert is new."""
+        return self.call.options(AlertOptions).exit_status(self._open)
+
+    @property
+    def _open(self) -> int:
+        return sum(alert.end is None for alert in self.found)
+
+    def _topics(self) -> "list[Topic]":
+        from watercast.report.topics.alerts import AlertLog
+
+        return [AlertLog(self.panel, self.found)]
+
+
+def alert_table(panel: Panel, alerts: Sequence[Alert]) -> pd.DataFrame:
+    """`unique_id, kind, start, end, size, volume`, with `end` empty while an alert is open."""
+    ends = panel.grid.times(np.array([alert.end or 0 for alert in alerts], int))
+    return pd.DataFrame(
+        {
+            "unique_id": pd.Series([panel.ids[alert.series] for alert in alerts], dtype=str),
+            "kind": pd.Series([alert.kind for alert in alerts], dtype=str),
+            "start": panel.grid.times(np.array([alert.start for alert in alerts], int)),
+            "end": ends.where(np.array([alert.end is not None for alert in alerts], bool)),
+            "size": np.array([alert.size for alert in alerts], float),
+            "volume": np.array([alert.volume for alert in alerts], float),
+        }
+    )
