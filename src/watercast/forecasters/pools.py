@@ -1,6 +1,6 @@
 """The presets: the models of each for each kind of data, with their weights before anything is learned."""
 
-from watercast.forecasters import daily
+from watercast.forecasters import daily, paper
 from watercast.grid import Cadence
 
 Pools = dict[Cadence, dict[str, float]]
@@ -33,4 +33,5 @@ PRESETS: dict[str, Pools] = {
     },
     "default": POOLS,
     "best": POOLS | {"sub-daily": POOLS["sub-daily"] | {"chronos": 0.3}},
+    "paper": paper.POOLS,
 }
