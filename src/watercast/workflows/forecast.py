@@ -1,7 +1,7 @@
 """`forecast`: what comes next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +11,10 @@ from watercast.errors import InputError
 from watercast.evaluation.cache import Cache
 from watercast.evaluation.method import Method
 from watercast.evaluation.walk import walk_forward
+from watercast.exports.days import step_seconds
+from watercast.exports.request import Request
 from watercast.io import read
+from watercast.options.exports import ExportOptions, spelled_out
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import CalendarOptions, ForecastOptions, MethodOptions
 from watercast.options.reading import ReadOptions
@@ -19,6 +22,7 @@ from watercast.options.settle import settle
 from watercast.panel import Panel
 from watercast.units import volume_per_second
 from watercast.workflows.clean import clean_series
+from watercast.workflows.exports import Exports
 from watercast.workflows.models import models
 from watercast.workflows.notes import left_out_table, listed, reach, walk_notes, when
 from watercast.workflows.origins import parse_origin
@@ -35,8 +39,9 @@ def forecast(data: Any, *, out: Folder | None = None, **options: Any) -> "Foreca
     The options are the command line's, with underscores, such as `horizon="7d"`, `tz="Europe/Rome"`,
     `holidays="IT"`, `covariates="weather.csv"` and `known_ahead="all"`. With `out`, the result is saved.
     """
-    settings = settle(options, ReadOptions, CalendarOptions, MethodOptions, ForecastOptions, OutputOptions)
-    reading_options, calendar_options, method_options, own, _ = settings
+    groups = (ReadOptions, CalendarOptions, MethodOptions, ForecastOptions, ExportOptions, OutputOptions)
+    settings = settle(spelled_out(options), *groups)
+    reading_options, calendar_options, method_options, own, *_ = settings
     check_folder(out)
     reading = read(data, reading_options)
     panel = reading.panel
@@ -50,21 +55,25 @@ def issue_forecast(
 ) -> "Forecast":
     """The forecast from `origin`, whether the panel came from a file or from a store."""
     _refuse_to_ignore_forecasts(panel, method.horizon.after(origin), call.options(ForecastOptions))
+    request = Request.of(panel, call.options(ExportOptions))
 
     (issue,) = walk_forward(panel, method, [origin], cache)
 
     left_out = left_out_table(panel, method, [issue])
+    notes = (*notes, *walk_notes(panel, [issue], left_out))
+    exports = Exports.of(panel, issue, request)
     columns = {"forecast": issue.forecast, **dict(zip(BOUNDS, issue.bounds, strict=True))}
     return Forecast(
         call,
         panel,
-        (*notes, *walk_notes(panel, [issue], left_out)),
+        (*notes, *exports.notes),
         method,
         origin,
         issued(long_table(panel.ids, panel.grid, positions_of(issue), columns)),
         weight_table(panel, method, issue),
         track_table(panel, method, issue),
         left_out,
+        exports,
     )
 
 
@@ -78,10 +87,15 @@ class Forecast(Result):
     weights: pd.DataFrame  # weights.csv
     track: pd.DataFrame  # errors and mean weights at the past origins that taught the weights
     left_out: pd.DataFrame  # the models and series that could not run, and why
+    exports: Exports = field(default_factory=Exports)  # daily totals and peaks, groups, limits, patterns
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"forecast": self.table, "weights": self.weights}
+        return {"forecast": self.table, "weights": self.weights, **self.exports.tables}
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return self.exports.texts
 
     @property
     def headline(self) -> str:
@@ -110,20 +124,24 @@ class Forecast(Result):
 
     def _topics(self) -> "list[Topic]":
         from watercast.report import topics
+        from watercast.report.topics.days import Days
+        from watercast.report.topics.limits import Limits
 
         panel, method = self.panel, self.method
         quality = topics.Quality(panel, clean_series(panel, method.days_off, self.origin))
         return [
             topics.Outlook(panel, method, quality, self.table, self.summary, self.track),
+            Limits(panel, self.exports.likeliest),
+            Days(panel, self.exports.tables),
             quality,
             topics.Combination(method, self.weights, self.track),
             topics.Models(panel, method, models(), self.left_out),
         ]
 
     def _seconds(self) -> Any:
-        """The length of each row's step, which varies with months and clock changes."""
-        edges = self.panel.grid.times(np.arange(self.origin, self.method.horizon.after(self.origin) + 1))
-        return np.resize((edges[1:] - edges[:-1]).total_seconds(), len(self.table))
+        """The length of each row's step."""
+        seconds = step_seconds(self.panel.grid, self.origin, self.method.horizon.after(self.origin))
+        return np.resize(seconds, len(self.table))
 
 
 def _refuse_to_ignore_forecasts(panel: Panel, end: int, options: ForecastOptions) -> None:

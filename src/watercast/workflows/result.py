@@ -75,6 +75,11 @@ class Result:
         raise NotImplementedError
 
     @property
+    def texts(self) -> dict[str, str]:
+        """The other files that `save` writes beside the tables and the report, by file name."""
+        return {}
+
+    @property
     def headline(self) -> str:
         """What was done, in a sentence."""
         raise NotImplementedError
@@ -87,12 +92,13 @@ class Result:
     @property
     def file_names(self) -> list[str]:
         """The files that `save` writes."""
-        return [f"{name}.csv" for name in self.tables] + [REPORT] * self.call.wants_report
+        return [*(f"{name}.csv" for name in self.tables), *self.texts, *[REPORT] * self.call.wants_report]
 
     def save(self, folder: Folder | None) -> Self:
         """Write the tables as CSV, and the report, to `folder`: all or none. Without one, do nothing."""
         if folder is not None:
-            contents = [*self.tables.values(), *([self.to_html()] if self.call.wants_report else [])]
+            report = [self.to_html()] if self.call.wants_report else []
+            contents = [*self.tables.values(), *self.texts.values(), *report]
             write_files(folder, dict(zip(self.file_names, contents, strict=True)), self.call.files)
         return self
 

@@ -1,0 +1,155 @@
+"""What a forecast adds for other tools: totals, peaks, chances and demand patterns, as tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from watercast.evaluation.issue import Issue
+from watercast.exports.days import step_seconds
+from watercast.exports.epanet import Network, patterns_of, sections
+from watercast.exports.request import Request, daily_unit
+from watercast.exports.spread import Spread
+from watercast.exports.totals import Totals
+from watercast.grid import DAY, Grid
+from watercast.panel import Panel
+from watercast.words import number, percent
+from watercast.workflows.notes import listed
+from watercast.workflows.tables import BOUNDS, issued, long_table, positions_of
+
+
+@dataclass(frozen=True, eq=False)
+class Exports:
+    """Tables by name, other files by file name, and notes."""
+
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    likeliest: pd.DataFrame | None = None  # for each limit, the row of limits.csv with the highest chance
+
+    @classmethod
+    def of(cls, panel: Panel, issue: Issue, request: Request) -> Self:
+        """Daily totals and peaks wherever a day has several steps, and whatever else was asked for."""
+        grid, series = panel.grid, len(panel.ids)
+        by_day = grid.step.seconds < DAY and DAY % grid.step.seconds == 0
+        if not (by_day or request.groups or request.pumps or request.permits or request.network):
+            return cls()
+        totals = Totals.of(panel, issue, request)
+        tables, texts = _daily_tables(grid, totals, request) if by_day else {}, {}
+        notes, likeliest = list(_group_notes(panel, issue, request)), None
+        if request.groups:
+            columns = _columns(totals.steps[series:])
+            columns["unit"] = np.repeat(request.units[series:], issue.forecast.shape[1])
+            tables["groups"] = issued(long_table(request.names[series:], grid, positions_of(issue), columns))
+        if request.pumps or request.permits:
+            tables["limits"] = _limit_table(grid, issue, totals, request, by_day)
+            likeliest = _likeliest(tables["limits"], "day" if by_day else "step")
+            notes += _limit_notes(likeliest)
+        if request.network:
+            tables["patterns"], texts["patterns.inp"] = _epanet(grid, issue, totals, request, request.network)
+            notes += _epanet_notes(grid, issue, request, tables["patterns"])
+        return cls(tables, texts, tuple(notes), likeliest)
+
+
+def _columns(spread: Spread) -> dict[str, Any]:
+    return {"forecast": spread.forecast, **dict(zip(BOUNDS, spread.bounds, strict=True))}
+
+
+def _daily_tables(grid: Grid, totals: Totals, request: Request) -> dict[str, pd.DataFrame]:
+    starts = np.array([day.start for day in totals.days])
+
+    def table(spread: Spread, **labels: Any) -> pd.DataFrame:
+        columns = _columns(spread) | {name: np.repeat(each, len(starts)) for name, each in labels.items()}
+        return long_table(
+            request.names, grid, starts, columns | {"hours": totals.hours, "complete": totals.complete}
+        )
+
+    volumes = [daily_unit(unit) for unit in request.units]
+    units = [volume or unit for volume, unit in zip(volumes, request.units, strict=True)]
+    measures = ["total" if volume else "mean" for volume in volumes]
+    peaks = table(totals.peaks, unit=request.units).assign(
+        peak_time=grid.times(totals.peak_positions.ravel())
+    )
+    return {
+        "daily_totals": issued(table(totals.totals, unit=units, measure=measures)),
+        "daily_peaks": issued(peaks),
+    }
+
+
+def _limit_table(grid: Grid, issue: Issue, totals: Totals, request: Request, by_day: bool) -> pd.DataFrame:
+    """`unique_id, ds, kind, limit, unit, chance, complete`."""
+    days, volumes = np.array([day.start for day in totals.days]), list(map(daily_unit, request.units))
+    kinds = [
+        ("step", request.pumps, request.units, positions_of(issue), totals.chance_by_step),
+        ("day", request.pumps if by_day else (), request.units, days, totals.chance_by_day),
+        ("total", request.permits, volumes, days, totals.chance_of_total),
+    ]
+    parts = []
+    for kind, limits, units, positions, chance in kinds:
+        if limits:
+            columns = {
+                "kind": np.repeat(kind, len(limits) * len(positions)),
+                "limit": np.repeat([limit.amount for limit in limits], len(positions)),
+                "unit": np.repeat([units[limit.row] for limit in limits], len(positions)),
+                "chance": np.array([chance(limit) for limit in limits]),
+                "complete": np.ones((len(limits), len(positions)), bool)
+                if kind == "step"
+                else totals.complete[[limit.row for limit in limits]],
+            }
+            parts.append(long_table([request.names[limit.row] for limit in limits], grid, positions, columns))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _likeliest(table: pd.DataFrame, pump_kind: str) -> pd.DataFrame:
+    rows = table[table["kind"].isin([pump_kind, "total"])]
+    worst = rows.sort_values("chance", ascending=False, kind="stable")
+    return worst.drop_duplicates(["unique_id", "kind", "limit"], ignore_index=True)
+
+
+def _limit_notes(likeliest: pd.DataFrame) -> Iterator[str]:
+    """The first few, which also show the unit in which each limit was taken."""
+    for row in likeliest.head(5).itertuples():
+        amount = f"{number(row.limit)} {row.unit}".strip() + " in a day" * (row.kind == "total")
+        if np.isnan(row.chance):
+            yield (
+                f'No chance is given that "{row.unique_id}" exceeds {amount}: it has no intervals'
+                f"{', or no whole day' * (row.kind == 'total')}."
+            )
+        else:
+            odds = (
+                "under 1%" if row.chance < 0.01 else "over 99%" if row.chance > 0.99 else percent(row.chance)
+            )
+            yield f'"{row.unique_id}" is likeliest to exceed {amount} on {row.ds:%Y-%m-%d}: {odds}.'
+
+
+def _group_notes(panel: Panel, issue: Issue, request: Request) -> Iterator[str]:
+    for row, group in enumerate(request.groups, len(panel.ids)):
+        if lacking := [panel.ids[member] for member in group.rows if np.isnan(issue.forecast[member, 0])]:
+            yield f'No total for "{request.names[row]}": there is no forecast for {listed(lacking)}.'
+        elif set(group.factors) != {1}:
+            yield f'"{request.names[row]}" adds series in different units, so it is in {request.units[row]}.'
+
+
+def _epanet(
+    grid: Grid, issue: Issue, totals: Totals, request: Request, network: Network
+) -> tuple[pd.DataFrame, str]:
+    forecast, end = totals.steps.forecast, issue.origin + issue.forecast.shape[1]
+    seconds = step_seconds(grid, issue.origin, end)
+    patterns = list(patterns_of(network, request.names, request.units, forecast, seconds))
+    rows = [(pattern.name, pattern.id, pattern.base, network.units) for pattern in patterns]
+    table = pd.DataFrame(rows, columns=["unique_id", "pattern", "base_demand", "unit"])
+    return table, sections(patterns, network, grid, issue.origin, end)
+
+
+def _epanet_notes(grid: Grid, issue: Issue, request: Request, table: pd.DataFrame) -> Iterator[str]:
+    written = set(table["unique_id"])
+    if lacking := [name for name in request.names if name not in written]:
+        yield f"No demand pattern for {listed(lacking)}: there is no forecast, or no unit of flow."
+    first, last = (grid.time(position) for position in positions_of(issue)[[0, -1]])
+    if first.utcoffset() != last.utcoffset():
+        yield (
+            "The clocks change within the horizon, and EPANET's does not. The patterns run in elapsed time, "
+            "so controls set by clock time will be off local time after the change."
+        )
