@@ -1,35 +1,50 @@
 """The workers that the groups of series are spread over."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from multiprocessing import current_process
+from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
-
-from watercast.panel import Panel
+from watercast.evaluation.cluster import cluster
+from watercast.evaluation.processes import processes
+from watercast.evaluation.threads import Map, one_blas_thread, worker_threads
 from watercast.progress import Tick, progress
 
+__all__ = ["Map", "over_groups", "worker_threads"]
+
+G = TypeVar("G")
 T = TypeVar("T")
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+# Groups that repay starting processes. The models hold the GIL for a quarter to a half of their time,
+# so threads alone would keep only a few cores busy.
+_MANY = 8
 
 
 def over_groups(
-    work: Callable[[Panel, Map, Tick], T], groups: Sequence[Panel], jobs: int, scheduler: str | None
+    work: Callable[[G, Map, Tick], T], groups: Sequence[G], jobs: int, scheduler: str | None
 ) -> list[T]:
-    """`work` on each group. It is given a `map` for its own tasks, and ticks up to 1 in all."""
-    with worker_threads(jobs) as workers, progress("Forecasting", len(groups)) as tick:
-        # Many groups keep the workers busy by themselves; a few share them, a refit or an origin each.
-        outer, inner = (workers.map, map) if len(groups) >= 2 * jobs else (map, workers.map)
-        return list(outer(lambda group: work(group, inner, tick), groups))
+    """`work` on each group. It is given a `map` for its own tasks, and ticks up to 1 in all.
+
+    It may run in another process, on copies: it, the groups and the results must pickle.
+    """
+    with progress("Forecasting", len(groups)) as tick:
+        if scheduler is not None:
+            workers = cluster(scheduler)
+        elif jobs > 1 and len(groups) >= _MANY and not current_process().daemon:  # which may start none
+            count = min(jobs, len(groups))
+            workers = processes(count, jobs // count)
+        else:
+            return _in_this_process(work, groups, jobs, tick)
+        with workers as crew:
+            return crew.run(work, groups, tick)
 
 
-@contextmanager
-def worker_threads(jobs: int) -> Iterator[ThreadPoolExecutor]:
-    """`jobs` threads, each with single-threaded linear algebra. Leaving early drops the waiting work."""
-    workers = ThreadPoolExecutor(jobs)
-    try:
-        with threadpool_limits(1, "blas"):
-            yield workers
-    finally:
-        workers.shutdown(cancel_futures=True)
+def _in_this_process(
+    work: Callable[[G, Map, Tick], T], groups: Sequence[G], jobs: int, tick: Tick
+) -> list[T]:
+    if jobs == 1:
+        with one_blas_thread:
+            return [work(group, map, tick) for group in groups]
+    # The groups share the workers, a refit or an origin each. Those close first, which stops the groups.
+    with ThreadPoolExecutor(jobs) as leaders, worker_threads(jobs) as workers:
+        return list(leaders.map(lambda group: work(group, workers.map, tick), groups))
