@@ -1,6 +1,10 @@
 """What an alert says."""
 
+import math
 from dataclasses import dataclass
+
+from watercast.grid import Span
+from watercast.units import volume_of, volume_per_second
 
 KINDS = BURST, DROP, LEAK, STUCK, SILENT = ("burst", "drop", "leak", "stuck", "silent")
 Closure = tuple[int, str, int]  # series, kind, and the position from which its level counts as normal
@@ -16,4 +20,11 @@ class Alert:
     raised: int  # the reading that raised it
     end: int | None  # the first position after it; None while it is open
     size: float  # the mean departure, in the series' unit; NaN for a meter fault
-    volume: float  # in the unit of `volume_per_second`; NaN for a meter fault or an unknown unit
+    volume: float  # in the unit of `step_volume`; NaN for a meter fault or an unknown unit
+
+
+def step_volume(unit: str, step: Span) -> tuple[str, float]:
+    """A unit of volume, and how much of it a reading of 1 stands for; NaN if `unit` is no flow or volume."""
+    if flow := volume_per_second(unit):
+        return flow[0], flow[1] * step.seconds
+    return volume_of(unit) or ("", math.nan)

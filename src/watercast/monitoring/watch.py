@@ -1,35 +1,41 @@
 """From a panel to its alerts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from watercast.arrays import median, shift
 from watercast.calendar import Calendar
 from watercast.days_off import DaysOff
-from watercast.monitoring.alert import BURST, Alert, Closure
+from watercast.grid import DAY
+from watercast.monitoring.alert import Alert, Closure
+from watercast.monitoring.meters import silences, stuck_meters
+from watercast.monitoring.shifts import shifts
 from watercast.panel import Panel
-from watercast.units import volume_per_second
 
 
 def find_alerts(
     panel: Panel, days_off: DaysOff, since: int = 0, closed: Sequence[Closure] = ()
 ) -> list[Alert]:
-    """The alerts that are open at position `since`, or raised from it on, in the order they were raised."""
-    calendar, values = Calendar.of(panel.grid, 1, days_off), panel.kept
-    usual = median(np.stack([shift(values, k * calendar.season) for k in range(1, 6)], axis=-1))
-    needed, alerts = calendar.hours(6), []
-    for row, excess in enumerate(values - usual):
-        high = np.r_[False, excess > 0.15 * usual[row], False]
-        per_second = (volume_per_second(panel.units[row]) or ("", np.nan))[1]
-        for start, end in np.flatnonzero(np.diff(high)).reshape(-1, 2).tolist():
-            raised = start + needed - 1
-            cuts = [
-                at for series, kind, at in closed if (series, kind) == (row, BURST) and raised < at <= end
-            ]
-            if raised < end and (stop := min([end, *cuts])) >= since:
-                over = excess[start:stop]
-                volume = float(over.sum() * panel.grid.step.seconds * per_second)
-                last = stop if cuts or stop < panel.length else None
-                alerts.append(Alert(row, BURST, start, raised, last, float(over.mean()), volume))
-    return sorted(alerts, key=lambda alert: (alert.raised, alert.series))
+    """The alerts that are open at position `since`, or raised from it on, in the order they were raised.
+
+    An alert depends only on the data up to its `raised`, and is open until its end has been seen, which
+    is some readings after that end. A closure ends the alerts of its series and kind raised before it.
+    """
+    reach = max([panel.length, *(at for _, _, at in closed)]) + DAY // panel.grid.step.seconds + 1
+    calendar, since = Calendar.of(panel.grid, reach, days_off), min(max(since, 0), panel.length)
+    alerts, first = [], 0
+    for group in panel.groups():
+        own = [(row - first, kind, at) for row, kind, at in closed]
+        found = [_close(alert, own) for alert in silences(group, calendar, since)]
+        if calendar.daily:  # in coarser data, a change of level is news from long ago
+            found += [_close(alert, own) for alert in stuck_meters(group, calendar, since)]
+        found = [alert for alert in found if alert.end is None or alert.end >= since]
+        if calendar.daily:
+            found += shifts(group, calendar, since, own)
+        alerts += [replace(alert, series=first + alert.series) for alert in found]
+        first += len(group.ids)
+    return sorted(alerts, key=lambda alert: (alert.raised, alert.series, alert.kind))
+
+
+def _close(fault: Alert, closed: Sequence[Closure]) -> Alert:
+    ends = [at for row, kind, at in closed if (row, kind) == (fault.series, fault.kind) and at > fault.raised]
+    return replace(fault, end=min([*ends, *([] if fault.end is None else [fault.end])], default=None))

@@ -1,0 +1,48 @@
+"""What else moves a series: its neighbours, and rain."""
+
+import numpy as np
+
+from watercast.arrays import Bools, Floats, either, mean, moving_mean, moving_sum, ratio, shift
+from watercast.monitoring.days import Days, on_clock
+from watercast.panel import Panel
+from watercast.rain import rain_like
+
+_RESPONSE = 0.05  # of the usual flow: the rise on wet days that marks a sewer or a river
+
+
+def shared(changes: Floats) -> tuple[Floats, Floats]:
+    """At each time, the rise and the fall that more than half of the series reach; both are at least 0."""
+    ordered = np.sort(np.ascontiguousarray(changes.T), axis=1)  # NaN sorts last
+    count, times = np.isfinite(changes).sum(axis=0), np.arange(changes.shape[1])
+    rise, fall = ordered[times, (count - 1) // 2], -ordered[times, count // 2]
+    return np.maximum(np.where(count > 1, rise, 0), 0), np.maximum(np.where(count > 1, fall, 0), 0)
+
+
+def storms(panel: Panel, days: Days) -> Bools:
+    """(series, slots): whether the last two days' rain may have raised the flow.
+
+    It may have, until a series has been through a few wet days in the last year without rising.
+    """
+    found, day = np.zeros(days.values.shape, bool), days.calendar.day
+    for covariate in panel.covariates:
+        rain = on_clock(covariate.values, days.calendar, days.end)
+        daily = mean(days.by_day(rain))
+        is_rain = shift(rain_like(daily), 1, False) | covariate.rain
+        if not is_rain.any():
+            continue
+        usual = days.by_slot(either(shift(moving_mean(np.maximum(daily, 0), 365), 1), 0.0))
+        depth = moving_sum(np.where(rain > 0, rain, 0), 2 * day)
+        wet = (depth > day * usual) & (moving_sum(rain > 0, 2 * day) > 0)
+        found |= wet & days.by_slot(is_rain & _responds(days, daily))
+    return found
+
+
+def _responds(days: Days, rain: Floats) -> Bools:
+    """(series, days): judged on earlier days, each weighed by its rain."""
+    level = either(days.level, days.mean)
+    rise = np.clip(
+        ratio(np.fmax(level, shift(level, -1)) - np.fmax(shift(level, 1), shift(level, 2)), days.size), -1, 1
+    )
+    weight = np.where(np.isfinite(rise) & (rain > 0), rain, 0)
+    response = ratio(moving_sum(weight * either(rise, 0.0), 365), moving_sum(weight, 365))
+    return ~shift((response < _RESPONSE) & (moving_sum(weight > 0, 365) >= 3), 2, False)
