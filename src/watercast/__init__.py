@@ -6,39 +6,47 @@ from typing import TYPE_CHECKING, Any
 from watercast.errors import InputError
 
 if TYPE_CHECKING:
+    from watercast.workflows.aggregate import aggregate
     from watercast.workflows.alerts import alerts
     from watercast.workflows.backtest import backtest
     from watercast.workflows.clean import clean
-    from watercast.workflows.combine import combine
+    from watercast.workflows.close import close
     from watercast.workflows.decompose import decompose
     from watercast.workflows.demo import demo
     from watercast.workflows.diagnose import diagnose
     from watercast.workflows.explain import explain
+    from watercast.workflows.export import export
     from watercast.workflows.forecast import forecast
+    from watercast.workflows.init import init
     from watercast.workflows.inspect import inspect
     from watercast.workflows.models import models
     from watercast.workflows.plan import plan
+    from watercast.workflows.prune import prune
+    from watercast.workflows.status import status
+    from watercast.workflows.update import update
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
+    "aggregate",
     "alerts",
     "backtest",
     "clean",
-    "combine",
+    "close",
     "decompose",
     "demo",
     "diagnose",
     "explain",
+    "export",
     "forecast",
+    "init",
     "inspect",
     "models",
     "plan",
+    "prune",
+    "status",
+    "update",
 ]
-
-# A subpackage takes its name here when it is first imported, and this one would hide the verb.
-import_module("watercast.combine")
-del globals()["combine"]
 
 
 def __getattr__(name: str) -> Any:

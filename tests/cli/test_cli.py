@@ -26,7 +26,7 @@ def run(line):
 @pytest.mark.parametrize(
     ("verb", "files"),
     [
-        ("forecast", ["forecast", "weights"]),
+        ("forecast", ["forecast", "weights", "daily_totals", "daily_peaks"]),
         ("backtest", ["backtest", "scores"]),
         ("clean", ["clean"]),
     ],

@@ -5,12 +5,12 @@ import sys
 from collections.abc import Sequence
 
 import watercast
-from watercast.cli.parser import build_parser
+from watercast.cli.parser import parse
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for bad input, else the result's own, or 0."""
-    options = vars(build_parser().parse_args(arguments))
+    options = parse(arguments)
     verb, as_csv = options.pop("verb"), options.pop("as_csv", None)
     result = None
     try:

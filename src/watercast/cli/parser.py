@@ -1,6 +1,7 @@
 """The verbs, with their options drawn from the settings classes."""
 
 from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -14,8 +15,23 @@ from watercast.options.planning import PlanOptions
 from watercast.options.reading import ReadOptions
 from watercast.options.scales import DecomposeOptions, ExplainOptions
 from watercast.options.settle import flag
+from watercast.options.store import CloseOptions, PeriodOptions, PruneOptions, UpdateOptions
 
+_DATA = "DATA [DATA ...]"
 _ACTIONS = {"one": "store", "many": "append", "list": "append"}
+
+
+def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
+    """The verb, and the arguments of its function."""
+    parser = build_parser()
+    found, rest = parser.parse_known_args(arguments)
+    options = vars(found)
+    # argparse has settled for no DATA by the time that it follows an option.
+    if rest and found.verb == "update" and not any(word.startswith("-") for word in rest):
+        options["data"] = [*options.get("data", ()), *rest]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return options
 
 
 def build_parser() -> ArgumentParser:
@@ -28,14 +44,22 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"watercast {__version__}")
     verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
 
-    def verb(name: str, text: str, *groups: type[Any], writes: str = "") -> ArgumentParser:
+    def verb(
+        name: str, text: str, *groups: type[Any], writes: str = "", takes: str = _DATA
+    ) -> ArgumentParser:
         sub = verbs.add_parser(
             name, help=text, description=text, argument_default=SUPPRESS, allow_abbrev=False
         )
-        if groups:
-            sub.usage = f"%(prog)s DATA [DATA ...] {'--out DIR ' if writes else ''}[options]"
+        if takes:
+            sub.usage = f"%(prog)s {takes} {'--out DIR ' if writes else ''}[options]"
+        if "STORE" in takes:
+            sub.add_argument("store", metavar="STORE", help="the store: one SQLite file, such as city.db")
+        if "DATA" in takes:
             sub.add_argument(
-                "data", nargs="+", metavar="DATA", help="a file, or several that continue one another"
+                "data",
+                nargs="+" if _DATA in takes else "*",
+                metavar="DATA",
+                help="a file, or several that continue one another",
             )
             sub.add_argument("--config", metavar="FILE", help="a TOML file with any of these options")
         if writes:
@@ -47,7 +71,10 @@ def build_parser() -> ArgumentParser:
 
     pipeline = (ReadOptions, CalendarOptions, MethodOptions)
     demo = verb(
-        "demo", "forecast ten real districts, and print the equivalent command", writes="the forecast"
+        "demo",
+        "forecast ten real districts, and print the equivalent command",
+        writes="the forecast",
+        takes="",
     )
     demo.set_defaults(out="watercast-demo")
     inspect = verb("inspect", "show what was understood of a file", ReadOptions)
@@ -91,9 +118,29 @@ def build_parser() -> ArgumentParser:
     )
     alerts = (ReadOptions, CalendarOptions, AlertOptions)
     verb("alerts", "find bursts, rising night flows and faulty meters", *alerts, writes="alerts.csv")
-    verb("combine", "blend forecasts made elsewhere", CombineOptions, writes="forecast.csv, weights.csv")
-    verb("models", "list the models and presets")
+    verb(
+        "aggregate",
+        "combine forecasts made elsewhere",
+        CombineOptions,
+        ReadOptions,
+        writes="forecast.csv, weights.csv, scores.csv",
+    )
+    _store_verbs(verb, (*pipeline, ForecastOptions, ExportOptions, AlertOptions))
+    verb("models", "list the models and presets", takes="")
     return parser
+
+
+def _store_verbs(verb: Callable[..., ArgumentParser], kept: tuple[type[Any], ...]) -> None:
+    writes = "forecast.csv, weights.csv, alerts.csv"
+    verb("init", "start a store, and issue its first forecast", *kept, writes=writes, takes=f"STORE {_DATA}")
+    text = "add new readings or weather to a store, forecast, and raise alerts"
+    verb("update", text, UpdateOptions, *kept, writes=writes, takes="STORE [DATA ...]")
+    text = "show a store's alerts, and how its forecasts turned out"
+    verb("status", text, writes="status.csv, alerts.csv", takes="STORE")
+    verb("close", "close open alerts, accepting the new level", CloseOptions, takes="STORE --series ID")
+    text = "write out a store's readings and issued forecasts"
+    verb("export", text, PeriodOptions, writes="observations.csv, issued.csv, the rest", takes="STORE")
+    verb("prune", "drop a store's old per-model detail", PruneOptions, takes="STORE")
 
 
 def _add_options(parser: ArgumentParser, group: type[Any]) -> None:

@@ -1,23 +1,31 @@
 """Results as an operator reads them in a terminal."""
 
+import math
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 
-from watercast.cli import inspect_view
+from watercast.cli import inspect_view, models_view
 from watercast.io import csv_text
+from watercast.monitoring import Alert
+from watercast.panel import Panel
+from watercast.units import volume_per_second
 from watercast.words import number, percent
+from watercast.workflows.alerts import Alerts
 from watercast.workflows.backtest import Backtest
+from watercast.workflows.close import Closing
 from watercast.workflows.forecast import Forecast
+from watercast.workflows.notes import when
 from watercast.workflows.plan import Plan
+from watercast.workflows.status import Status
+from watercast.workflows.update import Update
 
 _MOST_ROWS = 30
 
@@ -30,21 +38,18 @@ def show(verb: str, result: Any, out: str | None, as_csv: str | None) -> None:
     elif verb == "inspect":
         inspect_view.show(result, console)
     elif verb == "models":
-        for model, default, fast, needs, settings, description in result.itertuples(index=False):
-            pools = default and f"In default{' and fast' * bool(fast)} for {default} data. "
-            console.print(f"{model}  {settings}".strip(), style="bold")
-            console.print(Padding(f"{description}\n{pools}Needs {needs}.", (0, 0, 0, 4), expand=False))
-        console.print(
-            "A season is a week, or a year for weekly and monthly data. Choose with --preset or --models."
-        )
+        models_view.show(result, console)
     else:
         console.print(result.headline, style="bold")
         for table in _tables(result):
             console.print(table)
         for note in result.notes:
             console.print(f"Note: {note}")
+        if verb in ("close", "prune"):  # they have no --out
+            return
         if out is None:
-            console.print("Nothing was saved. Add --out DIR to write the tables and the report.")
+            saved = "Only the store was saved" if isinstance(result, Update) else "Nothing was saved"
+            console.print(f"{saved}. Add --out DIR to write the tables and the report.")
         else:
             console.print(
                 "Wrote", ", ".join(str(Path(out, name)) for name in result.file_names), soft_wrap=True
@@ -57,6 +62,15 @@ def show(verb: str, result: Any, out: str | None, as_csv: str | None) -> None:
 
 
 def _tables(result: Any) -> list[Table]:
+    if isinstance(result, Update):
+        return [_forecast(result), *_alerts(result.panel, result.current)]
+    if isinstance(result, Status):
+        still = [entry.alert for entry in result.entries if entry.alert.end is None]
+        return [_status(result), *_alerts(result.panel, still)]
+    if isinstance(result, Closing):
+        return _alerts(result.panel, result.closed)
+    if isinstance(result, Alerts):
+        return _alerts(result.panel, result.found)
     if isinstance(result, Forecast):
         return [_forecast(result)]
     if isinstance(result, Backtest):
@@ -77,6 +91,41 @@ def _forecast(result: Forecast) -> Table:
     return _table(
         columns, "Errors are mean absolute errors of recent forecasts; naive repeats the last season."
     )
+
+
+def _alerts(panel: Panel, alerts: Sequence[Alert]) -> list[Table]:
+    """The open alerts first, then the latest."""
+    rows = []
+    for alert in sorted(alerts, key=lambda alert: (alert.end is not None, -alert.raised)):
+        unit = panel.units[alert.series]
+        figures = {
+            "size": (alert.size, unit),
+            "volume": (alert.volume, (volume_per_second(unit) or ("",))[0]),
+        }
+        rows.append(
+            {
+                "alert for": panel.ids[alert.series],
+                "kind": alert.kind,
+                "start": when(panel.grid, alert.start),
+                "end": "open" if alert.end is None else when(panel.grid, alert.end),
+            }
+            | {name: f"{number(x)} {unit}".strip() * math.isfinite(x) for name, (x, unit) in figures.items()}
+        )
+    return [_table(pd.DataFrame(rows), numbers_from=4)] if rows else []
+
+
+def _status(result: Status) -> Table:
+    summary = result.summary
+    columns = {
+        "series": summary["unique_id"],
+        "last reading": summary["last_reading"].dt.strftime("%Y-%m-%d %H:%M").fillna("none"),
+        "forecasts": summary["forecasts"],
+        "error": summary["mae"].map(number),
+        "gain": summary["skill"].map(percent),
+        "in 80% band": summary["coverage_80"].map(percent),
+        "in 95% band": summary["coverage_95"].map(percent),
+    }
+    return _table(columns, "The recent forecasts, as issued. The gain is against repeating the last season.")
 
 
 def _plan(result: Plan) -> Table:

@@ -18,7 +18,7 @@ from watercast.io.roles import Roles
 from watercast.io.selection import Series, lanes_for
 from watercast.io.sources import load
 from watercast.io.tables.numerals import is_number
-from watercast.io.tables.shapes import read_blocks
+from watercast.io.tables.shapes import Reader, read_blocks
 from watercast.io.tables.table import Table
 from watercast.io.times.dates import DateOrder
 from watercast.options.reading import ReadOptions
@@ -45,6 +45,7 @@ def load_covariates(
     zone: dt.tzinfo | None,
     clock: dt.tzinfo | None,
     log: Log,
+    reader: Reader = read_blocks,
 ) -> list[Records]:
     """The records in the covariate files. Ids that name none of the series become part of the names."""
     known = {folded(name) for one in series for name in (one.id, one.name) if name}
@@ -55,7 +56,7 @@ def load_covariates(
         blocks = [
             block
             for table in load(file, replace(options, sheet=("all",)), log, "the covariate frame")
-            for block in read_blocks(table, _side_options(table, options, id_names, known), order, log)
+            for block in reader(table, _side_options(table, options, id_names, known), order, log)
             if block.variables
         ]
         for records in merge(blocks, zone, clock, log):
@@ -87,8 +88,12 @@ def join_covariates(
     length: int,
     roles: Roles,
     log: Log,
+    by_name: bool = False,
 ) -> tuple[Covariate, ...]:
-    """The data's `own` covariates and those of the files. One that is in several continues through them."""
+    """The data's `own` covariates and those of the files.
+
+    One that is in several continues through them, unless they mostly disagree and are not joined `by_name`.
+    """
     found = {folded(covariate.name): covariate for covariate in own}
     for records in files:
         source = records.sources[0]
@@ -109,7 +114,7 @@ def join_covariates(
             key = folded(new.name)
             if key not in found:
                 found[key] = new
-            elif continued := _continued(found[key], new):
+            elif continued := _continued(found[key], new, by_name):
                 found[key] = continued
             else:
                 name = f"{PurePath(source).stem} / {new.name}"
@@ -133,7 +138,7 @@ def _shared(records: Records, key: int) -> Records:
     return replace(some, ids=("",), keys=some.keys * 0, variables=variables)
 
 
-def _continued(first: Covariate, second: Covariate) -> Covariate | None:
+def _continued(first: Covariate, second: Covariate, by_name: bool) -> Covariate | None:
     """`first` with its gaps and its future from `second`; None if they are two different things."""
     length = max(first.values.shape[1], second.values.shape[1])
     old, new = np.broadcast_arrays(
@@ -142,7 +147,7 @@ def _continued(first: Covariate, second: Covariate) -> Covariate | None:
             for c in (first, second)
         )
     )
-    differing = (~np.isnan(old) & ~np.isnan(new) & (old != new)).sum()
+    differing = 0 if by_name else (~np.isnan(old) & ~np.isnan(new) & (old != new)).sum()
     if (
         differing > max((~np.isnan(old)).sum(), (~np.isnan(new)).sum()) / 2
         or len({folded(c.unit) for c in (first, second) if c.unit}) > 1

@@ -1,5 +1,7 @@
 """From files and frames to a `Panel`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +17,10 @@ from watercast.io.grids.placing import Placement, place
 from watercast.io.grids.spacing import typical_gap
 from watercast.io.grids.totalisers import only_rises
 from watercast.io.log import Finding, Log, quoted
-from watercast.io.records import Records, load_blocks, merge
+from watercast.io.raw import Raw, load_raw
+from watercast.io.records import Records
 from watercast.io.roles import Roles, mark_population
 from watercast.io.selection import Series, choose_variables, keep_only, lanes_for, list_series
-from watercast.io.times.dates import DateOrder
-from watercast.io.times.zones import parse_zone, zone_of
 from watercast.options.reading import ReadOptions
 from watercast.panel import Covariate, Panel
 
@@ -40,28 +41,31 @@ class Reading:
 
 def read(data: Any, options: ReadOptions) -> Reading:
     """Read a path or a frame, or a list of them that continue one another."""
+    with within_memory():
+        log = Log()
+        raw = load_raw(data, options, log)
+        everything = list_series(raw.records, choose_variables(raw, options)[0])
+        files = load_covariates(options, everything, raw.id_names, raw.zone, raw.clock, log)
+        return assemble(raw, files, options, log)
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Report a lack of memory as a fault of the input."""
     try:
-        return _read(list(data) if isinstance(data, list | tuple) else [data], options)
+        yield
     except MemoryError as error:
         raise InputError("The data does not fit in the free memory.\nExport a part of it.") from error
 
 
-def _read(parts: list[Any], options: ReadOptions) -> Reading:
-    if not parts:
-        raise InputError("No data was given.\nGive a path, or a pandas or Polars frame.")
-    log = Log()
-    zone, clock = parse_zone(options.tz, "--tz"), parse_zone(options.file_tz, "--file-tz")
-    blocks = load_blocks(parts, options, DateOrder.of(options, binding=True), log, "the frame")
-    zone = zone or clock or zone_of([block.stamps for block in blocks], log)
-    records = merge(blocks, zone, clock, log)
-    if not records:
-        raise InputError(f"{blocks[0].source}: every value is missing.\nCheck the export.")
-
-    targets, drivers = choose_variables(blocks, records, options)
+def assemble(
+    raw: Raw, files: list[Records], options: ReadOptions, log: Log, by_name: bool = False
+) -> Reading:
+    """Put the data and the covariate `files` on one grid. For `by_name`, see `join_covariates`."""
+    records, zone = raw.records, raw.zone
+    targets, drivers = choose_variables(raw, options)
     everything = list_series(records, targets)
     series = keep_only(everything, options.only)
-    id_names = tuple(dict.fromkeys(name for block in blocks for name in block.id_names))
-    files = load_covariates(options, everything, id_names, zone, clock, log)
     roles = Roles.of(options, targets, [*drivers, *(v.name for some in files for v in some.variables)])
 
     apart = _at_another_step(records, targets, drivers)
@@ -71,21 +75,20 @@ def _read(parts: list[Any], options: ReadOptions) -> Reading:
     placement, values = placement.trimmed(values)
     grid, length = placement.grid, placement.length
     covariates = join_covariates(
-        _drivers(placement, drivers, series, roles, log), files, series, grid, length, roles, log
+        _drivers(placement, drivers, series, roles, log), files, series, grid, length, roles, log, by_name
     )
     covariates = mark_population(covariates, options.population)
     excluded = read_exclusions(options, everything, series, grid, length, log)
 
-    by_id = {name: unit for block in blocks for name, unit in block.units.items()}
-    named_units = tuple(units[one.variable] or by_id.get(one.id) or options.unit or "" for one in series)
+    named_units = tuple(units[one.variable] or raw.units.get(one.id) or options.unit or "" for one in series)
     return Reading(
         Panel(tuple(one.name for one in series), values, grid, named_units, covariates, excluded),
         tuple(log.findings),
         log.assumptions(),
         log.notes(),
-        tuple(dict.fromkeys(block.source for block in blocks)),
-        tuple(dict.fromkeys(name for block in blocks for name in block.time_names)),
-        id_names,
+        raw.sources,
+        raw.time_names,
+        raw.id_names,
         tuple(series),
     )
 

@@ -17,7 +17,7 @@ from watercast.io.log import Finding, Log
 from watercast.io.names import folded
 from watercast.io.sources import load
 from watercast.io.tables.numbers import Variable
-from watercast.io.tables.shapes import Block, read_blocks
+from watercast.io.tables.shapes import Block, Reader, read_blocks
 from watercast.io.times import zones
 from watercast.io.times.dates import AmbiguousDatesError, DateOrder
 from watercast.options.reading import ReadOptions
@@ -33,7 +33,7 @@ class Records:
     keys: Ints  # positions in `ids`
     ids: tuple[str, ...]
     variables: tuple[Variable, ...]
-    rows: Ints
+    rows: Ints  # from 1; 0 for a reading from a store
     files: Ints  # positions in `sources`
     sources: tuple[str, ...]
 
@@ -69,7 +69,7 @@ class Records:
 
     def place(self, at: int) -> str:
         """Where a row came from, for the start of a message."""
-        return f"{self.sources[self.files[at]]}, row {self.rows[at]}"
+        return self.sources[self.files[at]] + (f", row {self.rows[at]}" if self.rows[at] else "")
 
     def report(self, what: str, rows: Bools, log: Log, column: str = "", routine: bool = False) -> None:
         """Log these rows, under the source of each."""
@@ -101,7 +101,12 @@ def held(variables: Sequence[Variable], length: int) -> Bools:
 
 
 def load_blocks(
-    parts: Sequence[Any], options: ReadOptions, order: DateOrder, log: Log, label: str
+    parts: Sequence[Any],
+    options: ReadOptions,
+    order: DateOrder,
+    log: Log,
+    label: str,
+    reader: Reader = read_blocks,
 ) -> list[Block]:
     """The blocks of files that continue one another. One whose dates are ambiguous follows the others."""
     labels = [label if len(parts) == 1 else f"{label} {i + 1}" for i in range(len(parts))]
@@ -113,7 +118,7 @@ def load_blocks(
         for i, table in enumerate(tables):
             try:
                 if i not in blocks:
-                    blocks[i] = read_blocks(table, options, order, own := Log())
+                    blocks[i] = reader(table, options, order, own := Log())
                     log.findings += own.findings
                     log.remarks += own.remarks
             except AmbiguousDatesError:

@@ -8,8 +8,8 @@ import numpy as np
 from watercast.arrays import Ints
 from watercast.io import limits
 from watercast.io.names import find, folded, matches
+from watercast.io.raw import Raw
 from watercast.io.records import Records
-from watercast.io.tables.shapes import Block
 from watercast.options.reading import ReadOptions
 
 
@@ -22,20 +22,15 @@ class Series:
     variable: str
 
 
-def choose_variables(
-    blocks: Sequence[Block], records: Sequence[Records], options: ReadOptions
-) -> tuple[list[str], list[str]]:
+def choose_variables(raw: Raw, options: ReadOptions) -> tuple[list[str], list[str]]:
     """The names of the targets and of the covariates among the data's own columns."""
-    present = {variable.name for some in records for variable in some.variables}
-    names = list(dict.fromkeys(v.name for block in blocks for v in block.variables if v.name in present))
+    names, id_names = list(raw.names), set(map(folded, raw.id_names))
     if options.target:
         targets = [
-            names[find(name, names, f"{blocks[0].source}, --target", "numeric column")]
+            names[find(name, names, f"{raw.sources[0]}, --target", "numeric column")]
             for name in options.target
         ]
-    elif (blocks[0].id_names and "ds" in map(folded, blocks[0].time_names)) or "unique_id" in map(
-        folded, blocks[0].id_names
-    ):
+    elif (id_names and "ds" in map(folded, raw.time_names)) or "unique_id" in id_names:
         targets = [name for name in names if folded(name) == "y"] or names
     else:
         targets = names

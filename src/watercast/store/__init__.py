@@ -1,1 +1,1 @@
-"""The SQLite store of a forecast that is issued again and again."""
+"""One SQLite file with the settings, readings, issued forecasts and alerts. docs/store.md has the format."""

@@ -22,7 +22,7 @@ def load(source: Any, options: ReadOptions, log: Log, label: str) -> list[Table]
         return [source]
     if not isinstance(source, str | PathLike):
         return [read_frame(source, label)]
-    name, content = str(source), _content(Path(source))
+    name, content = str(source), content_of(Path(source))
     if content.startswith(_WORKBOOK):
         return read_workbook(content, name, options.sheet, log)
     if content.startswith(b"PAR1"):
@@ -30,7 +30,8 @@ def load(source: Any, options: ReadOptions, log: Log, label: str) -> list[Table]
     return read_delimited(content, name, options, log)
 
 
-def _content(path: Path) -> bytes:
+def content_of(path: Path) -> bytes:
+    """The bytes of a file within the limit."""
     try:
         with path.expanduser().open("rb") as file:
             size = path.expanduser().stat().st_size

@@ -37,7 +37,7 @@ class NumberReader:
             raise InputError(f'--decimal: "{options.decimal}" is not a decimal mark. Write point or comma.')
         self._log = log
         self._stated = _MARKS.get(options.decimal or "")
-        self._shown = _mark_shown(table)
+        self._shown = mark_shown(table) or table.decimal
         self._missing = {folded(text) for text in options.missing}
         codes = [text.replace(",", ".") for text in options.missing if any(marks_of(text))]
         self._sentinels = legends.sentinels(table.preamble) + [
@@ -157,7 +157,7 @@ class NumberReader:
         self._log.add(Finding(table.source, what, table.rows[rows], column.name, texts, routine))
 
 
-def _mark_shown(table: Table) -> str:
+def mark_shown(table: Table) -> str:
     """The decimal mark that the table's numbers prove, if they agree on one."""
     columns = [column for column in table.columns[:200] if pa.types.is_string(column.cells.type)]
     shown = {marks[0] for column in columns for text in column.sample if len(marks := marks_of(text)) == 1}

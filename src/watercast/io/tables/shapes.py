@@ -1,7 +1,7 @@
 """Tables of every shape as the same thing: rows with a time, a series and numbers."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,6 +35,9 @@ class Block:
     time_names: tuple[str, ...]
     id_names: tuple[str, ...]
     units: dict[str, str]  # by id, from a column of units
+
+
+Reader = Callable[[Table, ReadOptions, DateOrder, Log], list[Block]]
 
 
 def read_blocks(table: Table, options: ReadOptions, order: DateOrder, log: Log) -> list[Block]:

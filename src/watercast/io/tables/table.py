@@ -96,6 +96,7 @@ class Table:
     separator: str = ""
     periods: tuple[str, ...] = ()  # where time runs across: each column's period, "" for the others
     ids: tuple[str, ...] = ()  # columns that the format itself makes ids
+    decimal: str = ""  # the mark of earlier files from the same place
 
     @property
     def names(self) -> list[str]:

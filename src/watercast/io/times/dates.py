@@ -75,7 +75,10 @@ def read_dates(
         return days["day"]
     # 13/01/24 could be 24 January 2013, but only a reading that draws the dates together deserves a thought.
     spread = {order: np.ptp(days[order][readable]) for order in fitting}
-    fitting = [o for o in fitting if o != "year" or all(spread[o] < spread[p] for p in fitting if p != o)]
+    closer = np.less_equal if known.preferred == "year" else np.less  # one date has no spread in any order
+    fitting = [
+        o for o in fitting if o != "year" or all(closer(spread[o], spread[p]) for p in fitting if p != o)
+    ]
     rivals = [order for order in fitting[1:] if (days[order] != days[fitting[0]]).any()]
     if not rivals:
         if len(fitting) == 1 and not all(len(reading) == len(ORDERS) for reading in readings if reading):

@@ -81,6 +81,17 @@ def from_clock(wall: Ints, zone: dt.tzinfo | None) -> Ints:
     return localize(as_times(wall, None), zone).as_unit("s").asi8
 
 
+def passes(instants: Ints, zone: dt.tzinfo) -> tuple[Ints, Ints]:
+    """The first and the last instant with the same time on the clock. They differ in a doubled hour."""
+    wall = on_clock(instants, zone)
+    return from_clock(wall, zone), _last_from_clock(wall, zone)
+
+
+def _last_from_clock(wall: Ints, zone: dt.tzinfo) -> Ints:
+    later = np.zeros(len(wall), bool)
+    return as_times(wall, None).tz_localize(zone, ambiguous=later, nonexistent="shift_forward").asi8
+
+
 def instants(
     wall: Ints, keys: Ints, held: Bools, zone: dt.tzinfo, place: Callable[[int], str]
 ) -> tuple[Ints, Bools]:
@@ -88,9 +99,7 @@ def instants(
 
     `keys` tells the series apart, and `held` says which rows hold a value.
     """
-    early = from_clock(wall, zone)
-    clock = as_times(wall, None)
-    late = clock.tz_localize(zone, ambiguous=np.zeros(len(wall), bool), nonexistent="shift_forward").asi8
+    early, late, clock = from_clock(wall, zone), _last_from_clock(wall, zone), as_times(wall, None)
     skipped = np.flatnonzero(on_clock(early, zone) != wall)
     # The moment of the change has two names, 02:00 and 03:00, and a logger may use the first.
     is_change = np.abs(on_clock(early[skipped] - 1, zone) - wall[skipped]) <= 60

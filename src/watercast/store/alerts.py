@@ -1,0 +1,116 @@
+"""The alerts of a store. Each is new once, however often it is found."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from watercast.days_off import DaysOff
+from watercast.grid import DAY
+from watercast.io.grids.spacing import containing
+from watercast.monitoring import Alert, find_alerts
+from watercast.panel import Panel
+from watercast.store.database import Database
+from watercast.store.runs import Run, instant, load_run, position
+
+OPEN, ENDED, CLOSED, WITHDRAWN = "open", "ended", "closed", "withdrawn"
+_NEWS = 7 * DAY  # an alert that late rows reveal, but that ended earlier than this, calls nobody out
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A stored alert on the panel's grid."""
+
+    number: int | None  # None until it is stored
+    alert: Alert
+    state: str
+    run: int  # the last run that found it changed
+
+
+def load_alerts(db: Database, panel: Panel) -> list[Entry]:
+    """The alerts of the panel's series, in the order they were raised."""
+    row_of = {name: row for row, name in enumerate(panel.ids)}
+    columns = "start, raised, coalesce(ended, start), alert, series, kind, size, volume, state, run"
+    rows = [
+        row for row in db.execute(f"SELECT {columns} FROM alerts ORDER BY raised, alert") if row[4] in row_of
+    ]
+    times = (
+        containing(panel.grid, np.array([row[:3] for row in rows], np.int64).ravel()).reshape(-1, 3).tolist()
+    )
+    entries = []
+    for (start, raised, end), (*_, number, name, kind, size, volume, state, run) in zip(
+        times, rows, strict=True
+    ):
+        figures = (math.nan if figure is None else figure for figure in (size, volume))
+        alert = Alert(row_of[name], kind, start, raised, None if state == OPEN else end, *figures)
+        entries.append(Entry(number, alert, state, run))
+    return entries
+
+
+def watch(db: Database, run: int, panel: Panel, days_off: DaysOff, changed: int | None) -> list[Alert]:
+    """Bring the stored alerts up to date with the readings, which changed from the instant `changed`.
+
+    Gives the new ones. One that the corrected readings no longer bear out is withdrawn.
+    """
+    grid, first, last = panel.grid, load_run(db, 1), load_run(db)
+    begun, seen = (panel.length if r is None else position(grid, r.data_end) for r in (first, last))
+    stored = [entry for entry in load_alerts(db, panel) if entry.state != WITHDRAWN]
+    moments = [min(seen, panel.length - 1), *(e.alert.raised for e in stored if e.state == OPEN)]
+    since = max(min(moments + ([] if changed is None else [position(grid, changed)])), 0)
+    closed = [(e.alert.series, e.alert.kind, e.alert.end or 0) for e in stored if e.state == CLOSED]
+    unmatched = list(stored)  # even one that ended before `since`: an end is seen some readings later
+    new = []
+    for alert in find_alerts(panel, days_off, since, closed):
+        state = OPEN if alert.end is None else ENDED
+        if entry := _match(alert, unmatched):
+            unmatched.remove(entry)
+            if entry.state != CLOSED and not _same(alert, entry.alert):
+                _save(db, panel, Entry(entry.number, alert, state, run))
+        elif alert.end is None or alert.end > begun:  # what was over before the store began is history
+            _save(db, panel, Entry(None, alert, state, run))
+            if alert.end is None or (seen - alert.end) * grid.step.seconds <= _NEWS:
+                new.append(alert)
+    for entry in unmatched:
+        if entry.state == OPEN or (entry.state == ENDED and entry.alert.raised >= since):
+            _finish(db, panel, entry, WITHDRAWN, run)
+    return new
+
+
+def close_alerts(db: Database, panel: Panel, entries: Sequence[Entry], last: Run) -> list[Alert]:
+    """End open alerts with the readings, whose level then counts as normal. The next update lists them."""
+    return [_finish(db, panel, entry, CLOSED, last.number + 1) for entry in entries]
+
+
+def _finish(db: Database, panel: Panel, entry: Entry, state: str, run: int) -> Alert:
+    alert = replace(entry.alert, end=entry.alert.end or panel.length)
+    _save(db, panel, Entry(entry.number, alert, state, run))
+    return alert
+
+
+def _match(alert: Alert, entries: Sequence[Entry]) -> Entry | None:
+    """The same event. Late or corrected rows may have moved its start."""
+    alike = [e for e in entries if (e.alert.series, e.alert.kind) == (alert.series, alert.kind)]
+    exact = [e for e in alike if e.alert.raised == alert.raised]
+    overlapping = [
+        e
+        for e in alike
+        if e.alert.start < (alert.end or math.inf) and alert.raised < (e.alert.end or math.inf)
+    ]
+    return next(iter(exact + overlapping), None)
+
+
+def _same(one: Alert, other: Alert) -> bool:
+    return (one.start, one.raised, one.end) == (other.start, other.raised, other.end) and np.allclose(
+        [one.size, one.volume], [other.size, other.volume], 1e-9, 0, equal_nan=True
+    )
+
+
+def _save(db: Database, panel: Panel, entry: Entry) -> None:
+    alert = entry.alert
+    times = [None if at is None else instant(panel.grid, at) for at in (alert.start, alert.raised, alert.end)]
+    figures = (float(alert.size), float(alert.volume))  # SQLite stores NaN as NULL
+    db.execute(
+        "REPLACE INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (entry.number, panel.ids[alert.series], alert.kind, *times, *figures, entry.state, entry.run),
+    )

@@ -1,0 +1,129 @@
+"""A variable's readings as they were delivered: at their own instants, for any number of ids."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+
+from watercast.arrays import Bools, Floats, Ints
+from watercast.io.records import Records
+from watercast.io.tables.numbers import Variable
+from watercast.store.database import Database
+from watercast.store.schema import DOUBLE, INTEGER, KEY, DamageError, packed, unpacked
+
+DATA, COVARIATES = "data", "covariates"  # the sources of a column
+_KEYS = 1 << 16  # more than `limits.SERIES`
+_BLOCK = 2048  # readings in a row of the table: few rows to read, and little to rewrite for a new day
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Readings in order of instant, then of id. NaN is a blank cell."""
+
+    source: str
+    name: str
+    unit: str
+    codes: Ints  # the instant and the id's key, as one number
+    values: Floats
+    observed: int | None = None  # for a covariate, the instant after which its values are forecasts
+
+    @classmethod
+    def of(cls, source: str, variable: Variable, records: Records, keys: Ints) -> Self:
+        """One variable of `records`, whose ids have these `keys` in the store."""
+        codes, first = np.unique(coded(records.instants, keys[records.keys]), return_index=True)
+        return cls(source, variable.name, variable.unit, codes, variable.values[first])
+
+    @property
+    def instants(self) -> Ints:
+        """Seconds since 1970; on the clock where there is no zone."""
+        return self.codes // _KEYS
+
+    @property
+    def keys(self) -> Ints:
+        """Positions in the source's ids."""
+        return self.codes % _KEYS
+
+    @property
+    def valued(self) -> Ints:
+        """The instants of the readings that are not blank."""
+        return self.instants[~np.isnan(self.values)]
+
+    @cached_property
+    def step(self) -> int:
+        """The seconds that most recent gaps are near; 0 if there is no such step, or too few to tell."""
+        gaps = np.diff(self.codes[-10 * _KEYS :] // _KEYS)
+        gaps = np.sort(gaps[gaps > 0])
+        if len(gaps) < 2:
+            return 0
+        middle = int(gaps[len(gaps) // 2])
+        return middle if np.mean(np.abs(gaps / middle - 1) < 0.12) > 0.5 else 0
+
+    def emptied(self) -> Self:
+        """The column without readings."""
+        return replace(self, codes=self.codes[:0], values=self.values[:0])
+
+    def differs(self, new: "Column") -> Bools:
+        """Which readings of `new` have another value here. A blank differs from nothing."""
+        return np.abs(self.at(new.codes) - new.values) > 0
+
+    def find(self, codes: Ints) -> tuple[Ints, Bools]:
+        """Where each of `codes` is or would be, and whether it is there."""
+        at = np.searchsorted(self.codes, codes)
+        return at, np.append(self.codes, np.iinfo(np.int64).max)[at] == codes
+
+    def at(self, codes: Ints) -> Floats:
+        """The value for each of `codes`; NaN where there is none."""
+        at, known = self.find(codes)
+        return np.where(known, np.append(self.values, np.nan)[at], np.nan)
+
+    def under(self, newer: "Column") -> Self:
+        """With the rows and the values of `newer`. A blank erases nothing."""
+        at, known = self.find(newer.codes)
+        values, over = self.values.copy(), known & ~np.isnan(newer.values)
+        values[at[over]] = newer.values[over]
+        return replace(
+            self,
+            unit=self.unit or newer.unit,
+            codes=np.insert(self.codes, at[~known], newer.codes[~known]),
+            values=np.insert(values, at[~known], newer.values[~known]),
+        )
+
+
+def coded(instants: Ints, keys: Ints) -> Ints:
+    """Numbers that sort by instant, then by key."""
+    return instants.astype(np.int64) * _KEYS + keys
+
+
+def load_columns(db: Database) -> list[Column]:
+    """Every column. Its number in the store is its place in the list."""
+    rows = db.execute("SELECT variable, times, keys, numbers FROM readings ORDER BY variable, block")
+    blocks = {number: list(some) for number, some in groupby(rows, lambda row: row[0])}
+    columns = []
+    for number, source, name, unit, observed in db.execute("SELECT * FROM variables ORDER BY variable"):
+        times, keys, values = (
+            unpacked(b"".join(block[i] for block in blocks.get(number, ())), kind)
+            for i, kind in enumerate((INTEGER, KEY, DOUBLE), 1)
+        )
+        if not len(times) == len(keys) == len(values) > 0:
+            raise DamageError(f'readings of "{name}" are missing')
+        columns.append(Column(source, name, unit, coded(times, keys), values, observed))
+    return columns
+
+
+def save_column(db: Database, number: int, new: Column, old: Column | None) -> None:
+    """Write what differs from `old`."""
+    if old is None or (old.unit, old.observed) != (new.unit, new.observed):
+        row = (number, new.source, new.name, new.unit, new.observed)
+        db.execute("REPLACE INTO variables VALUES (?, ?, ?, ?, ?)", row)
+    differs = np.ones(len(new.codes), bool)
+    if old is not None:
+        size = len(old.codes)
+        same = (new.values[:size] == old.values) | (np.isnan(new.values[:size]) & np.isnan(old.values))
+        differs[:size] = ~same | (new.codes[:size] != old.codes)
+    instants, keys = new.instants, new.keys
+    for block in np.unique(np.flatnonzero(differs) // _BLOCK).tolist():
+        rows = slice(block * _BLOCK, (block + 1) * _BLOCK)
+        blobs = packed(instants[rows], INTEGER), packed(keys[rows], KEY), packed(new.values[rows], DOUBLE)
+        db.execute("REPLACE INTO readings VALUES (?, ?, ?, ?, ?)", (number, block, *blobs))

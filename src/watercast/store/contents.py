@@ -1,0 +1,49 @@
+"""A store as it stands, for the verbs that bring no readings."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from watercast.io.log import Log
+from watercast.options.pipeline import CalendarOptions
+from watercast.options.settle import arguments
+from watercast.panel import Panel
+from watercast.store.archive import Archive
+from watercast.store.database import Database
+from watercast.store.runs import Run, load_run
+from watercast.store.schema import DamageError
+from watercast.store.settings import in_force, without_folder
+
+_PARTS = {
+    "readings": "sum(length(times) + length(keys) + length(numbers)) FROM readings",
+    "forecasts": "sum(length(times) + length(numbers)) FROM forecasts",
+    "weather forecasts": "sum(length(numbers)) FROM vintages",
+    "weights": "sum(length(numbers)) FROM weights",
+    "cache": "sum(length(value)) FROM cache",
+    "whole file": "page_count * page_size FROM pragma_page_count, pragma_page_size",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """The readings under the stored options."""
+
+    archive: Archive
+    panel: Panel
+    calendar: CalendarOptions
+    arguments: list[str]  # the stored options, as on the command line
+    last: Run
+
+    @classmethod
+    def load(cls, db: Database) -> Self:
+        """Read an open store."""
+        if (last := load_run(db)) is None:
+            raise DamageError("it has no record of its runs")
+        with in_force(db) as settings:
+            archive = Archive(db, settings[0])
+            words = [without_folder(word) for word in arguments(*settings)]
+            return cls(archive, archive.reading(Log()).panel, settings[1], words, last)
+
+
+def sizes(db: Database) -> dict[str, int]:
+    """The bytes in each part of a store, and in the whole file."""
+    return {part: db.execute(f"SELECT {query}").fetchone()[0] or 0 for part, query in _PARTS.items()}

@@ -1,0 +1,138 @@
+"""Making and opening a store. Whatever is done to one is done in one transaction."""
+
+import json
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from os import PathLike
+from pathlib import Path
+
+from watercast.errors import InputError
+from watercast.store.schema import APPLICATION, SCHEMA, VERSION, DamageError
+
+Database = sqlite3.Connection
+Location = str | PathLike[str]
+WAIT = 600  # seconds that one run waits for another
+
+_NO_STORE = (
+    "{path} is not a watercast store.\nGive the store first, then the data. `watercast init` makes one."
+)
+_DAMAGED = "{path} is damaged ({error}).\nRestore it from a backup."
+_UNWRITABLE = (
+    "{path} cannot be used ({error}), so the store is unchanged.\n"
+    "Check that the disk has room, and that the file and its folder may be written."
+)
+_MESSAGES = {
+    sqlite3.SQLITE_NOTADB: _NO_STORE,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_ERROR: _DAMAGED,  # such as a missing table
+    sqlite3.SQLITE_BUSY: "{path} is in use by another program, and is unchanged.\nRun this again later.",
+}
+
+
+@contextmanager
+def creating(location: Location) -> Iterator[Database]:
+    """A new store. It is built in memory, and appears whole when the block ends, or not at all."""
+    path = Path(location).expanduser()
+    with _explained(path), closing(_connect(":memory:")) as db:
+        _refuse_to_replace(path)
+        db.executescript(SCHEMA)
+        yield db
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".watercast-", dir=path.parent) as folder:
+            draft = Path(folder, "store")
+            with closing(sqlite3.connect(draft)) as copy:
+                db.backup(copy)
+            _refuse_to_replace(path)
+            path.hardlink_to(draft)  # unlike a rename, it fails if another run got there first
+
+
+@contextmanager
+def opened(location: Location, *, write: bool = False) -> Iterator[Database]:
+    """A store as it is now. What is written counts when the block ends, or not at all."""
+    with _connected(location) as db:
+        _begin(db, write)
+        _check_format(db, location)
+        yield db
+        db.execute("COMMIT")
+
+
+def compact(location: Location) -> None:
+    """Give the room of deleted rows back to the disk."""
+    with _connected(location) as db:
+        db.execute("VACUUM")
+
+
+@contextmanager
+def _connected(location: Location) -> Iterator[Database]:
+    path = Path(location).expanduser()
+    with _explained(path):
+        if not path.is_file():
+            raise InputError(
+                f"There is no store at {path}.\nCheck the path, or make one with `watercast init`."
+            )
+        # Closing rolls back. Even a reader may have to write, to undo an update that was killed.
+        with closing(_connect(f"{path.absolute().as_uri()}?mode=rw")) as db:
+            yield db
+
+
+def _connect(uri: str) -> Database:
+    # The models' threads read the cache.
+    return sqlite3.connect(uri, WAIT, isolation_level=None, check_same_thread=False, uri=True)
+
+
+def _begin(db: Database, write: bool) -> None:
+    """Wait for other runs in short spells, since Ctrl-C cannot stop SQLite's own waiting."""
+    deadline = time.monotonic() + WAIT
+    db.execute("PRAGMA busy_timeout = 200")
+    while True:
+        try:
+            if not db.in_transaction:
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            db.execute("PRAGMA user_version")  # a reader takes its lock at the first read
+            break
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+    db.execute(f"PRAGMA busy_timeout = {1000 * WAIT}")
+
+
+def _check_format(db: Database, location: Location) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION:
+        raise InputError(_NO_STORE.format(path=location))
+    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
+        raise InputError(
+            f"{location} is a version {version} store, and this watercast reads only version "
+            f"{VERSION}.\nInstall a newer watercast."
+        )
+
+
+def _refuse_to_replace(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise InputError(
+            f"{path} already exists, and init never overwrites.\n"
+            "Add to a store with `watercast update`, or give a new name."
+        )
+    if (journal := Path(f"{path}-journal")).exists():  # SQLite would play it into the new store
+        raise InputError(f"{journal} belongs to an earlier store of this name.\nMove it, or give a new name.")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+        raise  # a fault of this program, not of the file
+    except sqlite3.DatabaseError as error:
+        raise InputError(_MESSAGES.get(_code(error), _UNWRITABLE).format(path=path, error=error)) from error
+    except (DamageError, json.JSONDecodeError) as error:
+        raise InputError(_DAMAGED.format(path=path, error=error)) from error
+    except OSError as error:
+        raise InputError(_UNWRITABLE.format(path=path, error=error.strerror or error)) from error
+
+
+def _code(error: sqlite3.DatabaseError) -> int:
+    """The primary result code, which is the low byte of the extended one."""
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF

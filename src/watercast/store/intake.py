@@ -1,0 +1,179 @@
+"""New files into a store."""
+
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from watercast.errors import InputError
+from watercast.grid import Span
+from watercast.io.covariates import load_covariates
+from watercast.io.grids.spacing import IrregularError, seconds_at
+from watercast.io.habits import Habits
+from watercast.io.log import Log, quoted
+from watercast.io.raw import Raw, load_raw
+from watercast.io.reading import Reading, within_memory
+from watercast.io.selection import list_series
+from watercast.io.times.zones import parse_zone
+from watercast.options.reading import ReadOptions
+from watercast.store import checks
+from watercast.store.archive import Archive
+from watercast.store.columns import COVARIATES, DATA, Column, save_column
+from watercast.store.database import Database
+from watercast.store.deliveries import Delivery, merged
+from watercast.store.matching import Matcher
+from watercast.store.settings import recall, remember
+from watercast.store.stamps import second_pass
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What new files did to the readings of the series."""
+
+    added: int = 0
+    corrected: int = 0
+    first: int | None = None  # the earliest instant that changed
+
+
+def take_in(db: Database, run: int, data: Any, options: ReadOptions, force: bool) -> tuple[Reading, Changes]:
+    """Store `data`, if not None, and the covariate files. Gives the panel of all that is then stored."""
+    with within_memory():
+        intake = _Intake(db, run, options, force)
+        if data is not None:
+            intake.add_data(data)
+        intake.add_covariates()
+        return intake.finish(), intake.changes
+
+
+class _Intake:
+    def __init__(self, db: Database, run: int, options: ReadOptions, force: bool) -> None:
+        self.db, self.run, self.force = db, run, force
+        self.archive, self.log, self.changes = Archive(db, options), Log(), Changes()
+        self.habits = Habits(recall(db, "habits", {}))
+        self.grid = recall(db, "grid")
+        self.fresh = self.grid is None
+        self.options = options if self.fresh else self._in_own_zone(options)
+        self.clock = parse_zone(options.file_tz, "--file-tz")
+        self.place = "--covariates"
+        self.matcher = Matcher(self.archive, self.log)
+        self.drivers: dict[int, list[Delivery]] = {}  # by column, in the order given
+
+    def add_data(self, data: Any) -> None:
+        archive, options = self.archive, self.options
+        raw = load_raw(data, options, self.log, self.habits.data)
+        self.place = raw.sources[0]
+        if self.fresh:
+            self._adopt(raw)
+        else:
+            checks.check_shape(raw, archive)
+        stored = list(archive.columns)
+        single = not self.fresh and len(archive.targets()) == 1
+        new = self.matcher.match(DATA, raw.records, raw.names, dict(raw.units))
+        if raw.zone and not raw.offsets and not self.fresh:
+            pairs = [(column, stored[n] if n < len(stored) else None) for n, column in new.items()]
+            if pairs and (moved := second_pass(pairs, self.clock or raw.zone)):
+                new = dict(zip(new, moved, strict=True))
+                self.log.remarks.append(
+                    f"{self.place} starts in the hour that the clocks repeat, read as its second pass."
+                )
+        targets = archive.targets(self.place)
+        if single and len(targets) > 1 and archive.headers["id"] and not options.target:
+            raise InputError(
+                f"{self.place}: the new column {quoted(targets[1:])} would rename every series.\n"
+                f'Correct the header, or add --target "{targets[0]}" --keep.'
+            )
+        wanted = set(targets)
+        series = {number: column for number, column in new.items() if column.name in wanted}
+        if not (self.fresh or self.force):
+            known = [column for column in stored if column.source == DATA and column.name in wanted]
+            checks.check_distance(raw, list(series.values()), known, Span(*self.grid["step"]))
+            for number, column in series.items():
+                if number < len(stored) and not options.resample:
+                    checks.check_step(raw, column, stored[number])
+        for number, column in new.items():
+            if number in series:
+                self._write(number, column, is_series=True)
+            else:
+                self.drivers[number] = [(column, self.place)]
+
+    def add_covariates(self) -> None:
+        archive, habits = self.archive, self.habits
+        targets = archive.targets()
+        if self.options.covariates:
+            raw = archive.raw()
+            series = list_series(raw.records, targets)
+            where = (raw.id_names, archive.zone, self.clock)
+            for records in load_covariates(self.options, series, *where, self.log, habits.covariates):
+                names = [variable.name for variable in records.variables]
+                for number, column in self.matcher.match(COVARIATES, [records], names, {}).items():
+                    self.drivers.setdefault(number, []).append((column, records.sources[0]))
+        numbers, trusted = archive.by_name(DATA), self.force or self.fresh
+        ends = [archive.columns[numbers[name][0]].valued[-1:] for name in targets]
+        latest = int(np.concatenate(ends).max(initial=np.iinfo(np.int64).min))
+        for number, deliveries in self.drivers.items():
+            if self.fresh:
+                checks.check_namesakes(deliveries)
+            new = merged(self.db, number, archive.columns[number], deliveries, latest, trusted, self.log)
+            self._write(number, new, is_series=False)
+
+    def finish(self) -> Reading:
+        try:
+            reading = self.archive.reading(self.log)
+        except IrregularError as error:
+            if self.fresh:
+                raise
+            raise InputError(
+                f"{str(error).splitlines()[0]}\nCorrect it: the store's step is {Span(*self.grid['step'])}. "
+                "For another, make a new store from all the files with --resample."
+            ) from None
+        grid = reading.panel.grid
+        if self.fresh:
+            start = int(seconds_at(grid, np.zeros(1, int))[0])
+            remember(self.db, "grid", {"start": start, "step": [grid.step.count, grid.step.unit]})
+        else:
+            checks.check_grid(grid, Span(*self.grid["step"]), self.grid["start"], self.place)
+        remember(self.db, "habits", self.habits.seen)
+        return reading
+
+    def _in_own_zone(self, options: ReadOptions) -> ReadOptions:
+        zone = self.archive.zone
+        if options.tz and str(parse_zone(options.tz, "--tz")) != str(zone):
+            raise InputError(
+                f"--tz: the store's times stay {f'local to {zone}' if zone else 'without a zone'}.\n"
+                f"Drop it{', or give the zone of this file with --file-tz' * bool(zone)}."
+            )
+        return replace(options, tz=str(zone) if zone else None)
+
+    def _adopt(self, raw: Raw) -> None:
+        """Take the zone and the headers of the first files as the store's."""
+        name = None if raw.zone is None else str(raw.zone)
+        self.archive.zone = parse_zone(name, "The data's zone, which a store needs by name (add --tz)")
+        self.archive.headers = {"time": list(raw.time_names), "id": list(raw.id_names)}
+        remember(self.db, "zone", name)
+        remember(self.db, "headers", self.archive.headers)
+        if name and not (self.options.tz or self.options.file_tz) and name.startswith(("UTC+", "UTC-")):
+            self.log.remarks.append(
+                f"The store keeps {name} all year. If your clocks change, start it with --tz."
+            )
+
+    def _write(self, number: int, new: Column, is_series: bool) -> None:
+        old = self.archive.columns[number]
+        whole = self.archive.columns[number] = replace(old.under(new), observed=new.observed)
+        save_column(self.db, number, whole, old if len(old.codes) else None)
+        earlier = old.at(new.codes)
+        added, corrected = np.isnan(earlier) & ~np.isnan(new.values), old.differs(new)
+        if not is_series:  # a forecast that gives way is no correction, and stays among the vintages
+            corrected &= old.observed is not None and new.instants <= old.observed
+        cells = (each[corrected].tolist() for each in (new.keys, new.instants, earlier, new.values))
+        self.db.executemany(
+            "INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?)", zip(repeat(self.run), repeat(number), *cells)
+        )
+        if is_series:
+            so_far = self.changes
+            firsts = [*new.instants[added | corrected][:1].tolist(), so_far.first]
+            self.changes = Changes(
+                so_far.added + int(added.sum()),
+                so_far.corrected + int(corrected.sum()),
+                min((first for first in firsts if first is not None), default=None),
+            )

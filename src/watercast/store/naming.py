@@ -1,0 +1,80 @@
+"""Finding the stored column or id that a new file means."""
+
+from collections.abc import Collection, Sequence
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Floats, Ints
+from watercast.errors import InputError
+from watercast.io import limits
+from watercast.io.names import folded, stems, unit_in
+from watercast.io.records import Records
+from watercast.store.database import Database
+
+
+class Ids:
+    """The ids of one source, with their units. A key is a place in `names`."""
+
+    def __init__(self, db: Database, source: str) -> None:
+        self._db, self._source = db, source
+        self.units: dict[str, str] = dict(
+            db.execute("SELECT name, unit FROM ids WHERE source = ? ORDER BY key", (source,))
+        )
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """In order of arrival. A table without ids has one, which is empty."""
+        return tuple(self.units)
+
+    def keys(self, records: Records, units: dict[str, str]) -> Ints:
+        """The key of each id of `records`. New ones are stored."""
+        place, free = records.sources[0], self.units.keys() - set(records.ids)
+        alike = {folded(name): name for name in sorted(free)}
+        key_of = {name: key for key, name in enumerate(self.units)}
+        keys = []
+        for written in records.ids:
+            name = written if written in self.units else alike.pop(folded(written), written)
+            unit = same_unit(name, self.units.get(name, ""), units.get(written, ""), place)
+            keys.append(key_of.setdefault(name, len(key_of)))
+            if self.units.get(name) != unit:
+                self.units[name] = unit
+                self._db.execute("REPLACE INTO ids VALUES (?, ?, ?, ?)", (self._source, keys[-1], name, unit))
+        limits.check(place, len(key_of), limits.SERIES, "ids with those in the store", "Check --id.")
+        return np.array(keys)
+
+
+def stored_name(name: str, stored: Collection[str], beside: Collection[str], sources: Sequence[str]) -> str:
+    """The stored name for a header that may have changed its case or unit; else the header itself.
+
+    `beside` are the headers of the new file, each of which means itself.
+    """
+    if name in stored:
+        return name
+    free = [other for other in stored if other not in beside]
+    # Values that only times head are named after their file, and a daily file has a new name each day.
+    if len(stored) == len(free) == len(beside) == 1 and name in (PurePath(s).stem for s in sources):
+        return free[0]
+    return next((other for key in (folded, _bare) for other in free if key(other) == key(name)), name)
+
+
+def same_unit(name: str, stored: str, new: str, place: str) -> str:
+    """The unit of both, where either states one."""
+    if stored and new and folded(stored) != folded(new):
+        raise InputError(
+            f'{place}: "{name}" is in {new} here, but in {stored} in the store.\nConvert it to {stored}.'
+        )
+    return stored or new
+
+
+def by_name(values: Floats, names: tuple[str, ...], wanted: tuple[str, ...]) -> Floats:
+    """From (..., `names`, time) to (..., `wanted`, time), with NaN for a series that is not there."""
+    if names == wanted:
+        return values
+    at = pd.Index(names).get_indexer(wanted)
+    return np.where(at[:, None] >= 0, values[..., at, :], np.nan)
+
+
+def _bare(name: str) -> str:
+    return stems(name)[:2][-1] if unit_in(name) else folded(name)

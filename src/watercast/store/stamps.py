@@ -1,0 +1,44 @@
+"""What the stored readings say of the times in a short file."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from watercast.io.times.zones import passes
+from watercast.store.columns import Column, coded
+
+_JITTER = 60  # seconds
+
+
+def onto_stored(new: Column, stored: Column) -> Column:
+    """Stamps within a few seconds of a stored one, as that one: a correction then replaces it."""
+    times, instants = stored.instants, new.instants
+    reach = min(stored.step // 10, _JITTER)
+    at = np.searchsorted(times, instants - reach).clip(max=len(times) - 1)
+    moved = np.where(np.abs(times[at] - instants) <= reach, times[at], instants)
+    codes, first = np.unique(coded(moved, new.keys), return_index=True)
+    return replace(new, codes=codes, values=new.values[first])
+
+
+def second_pass(pairs: Sequence[tuple[Column, Column | None]], zone: dt.tzinfo) -> list[Column] | None:
+    """The new columns of pairs (new, stored), with their rows of a doubled hour moved to its second pass.
+
+    A file that starts in that hour cannot show which pass it is. It is the second if the store has other
+    values for the first. None if nothing is to be moved.
+    """
+    first = np.array([min(int(new.instants[0]) for new, _ in pairs)])
+    early, late = passes(first, zone)
+    if early == late or first == late:
+        return None
+    moved, differs = [], False
+    for new, stored in pairs:
+        early, late = passes(new.instants, zone)
+        doubled = (early != late) & (early < first + 86_400)
+        if (new.instants == late)[doubled].any():  # the file shows the change itself
+            return None
+        if stored is not None:
+            differs |= bool(stored.differs(new)[doubled].any())
+        moved.append(replace(new, codes=coded(np.where(doubled, late, new.instants), new.keys)))
+    return moved if differs else None

@@ -1,0 +1,24 @@
+"""`init`: start a store."""
+
+from typing import Any
+
+from watercast.errors import InputError
+from watercast.options.exports import spelled_out
+from watercast.options.settle import settle
+from watercast.store.database import Location, creating
+from watercast.store.settings import GROUPS
+from watercast.workflows.result import Call, Folder, check_folder
+from watercast.workflows.update import Update, advance
+
+
+def init(store: Location, data: Any, *, out: Folder | None = None, **options: Any) -> Update:
+    """Make the file `store` from `data`, and issue its first forecast. An existing file is never replaced.
+
+    It takes the options of `forecast`, and keeps them for `update`.
+    """
+    call = Call("init", [store, data], settle(spelled_out(options), *GROUPS))
+    if data is None:
+        raise InputError("No data was given.\nGive a path, or a pandas or Polars frame.")
+    check_folder(out)
+    with creating(store) as db:
+        return advance(db, call, data, keep=True).save(out)

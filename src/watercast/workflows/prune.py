@@ -1,0 +1,60 @@
+"""`prune`: drop what a store can do without."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from watercast.grid import Span
+from watercast.options.settle import settle
+from watercast.options.store import PruneOptions
+from watercast.store.cache import drop_cache
+from watercast.store.contents import Contents, sizes
+from watercast.store.database import Location, compact, opened
+from watercast.store.forecasts import drop_weights
+from watercast.workflows.result import Call, Result
+
+
+def prune(store: Location, **options: Any) -> "Pruning":
+    """Drop the models' weights in the forecasts `older_than` a duration (13 weeks), and shrink the file.
+
+    With `cache=True` the fitted models go too. Readings, forecasts and alerts always stay.
+    """
+    (own,) = settings = settle(options, PruneOptions)
+    age = Span.parse(own.older_than or "13w", "--older-than")
+    with opened(store, write=True) as db:
+        contents, before = Contents.load(db), sizes(db)
+        pruned = drop_weights(db, contents.last.data_end - age.seconds)
+        if own.cache:
+            drop_cache(db)
+    compact(store)
+    with opened(store) as db:
+        after = sizes(db)
+    table = pd.DataFrame({"megabytes before": before, "after": after}) / 1e6
+    return Pruning(
+        Call("prune", store, settings), contents.panel, (), pruned, table.reset_index(names="part")
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pruning(Result):
+    """What a store held before and after."""
+
+    pruned: int  # the forecasts that lost their weights
+    sizes: pd.DataFrame
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"sizes": self.sizes}
+
+    @property
+    def headline(self) -> str:
+        _, before, after = self.sizes.iloc[-1]
+        return f"Forecasts pruned: {self.pruned:,}. The store went from {before:,.1f} to {after:,.1f} MB."
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        return self.sizes
+
+    def _topics(self) -> list[Any]:
+        return []

@@ -1,0 +1,102 @@
+"""`status`: what a store holds, and how its forecasts turned out."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from watercast.days_off import DaysOff
+from watercast.options.output import OutputOptions
+from watercast.options.settle import settle
+from watercast.panel import Panel
+from watercast.store.alerts import OPEN, WITHDRAWN, Entry, load_alerts
+from watercast.store.contents import Contents, sizes
+from watercast.store.database import Database, Location, opened
+from watercast.store.outturn import Outturn
+from watercast.workflows.alerts import alert_table
+from watercast.workflows.notes import when
+from watercast.workflows.result import Call, Folder, Result, check_folder
+
+if TYPE_CHECKING:
+    from watercast.report.topic import Topic
+
+
+def status(store: Location, *, out: Folder | None = None, **options: Any) -> "Status":
+    """The latest reading, the alerts and the errors of the issued forecasts, by series."""
+    call = Call("status", store, settle(options, OutputOptions))
+    check_folder(out)
+    with opened(store) as db:
+        result = Status.of(db, call, Contents.load(db))
+    return result.save(out)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Status(Result):
+    """The state of a store."""
+
+    entries: tuple[Entry, ...]
+    outturn: Outturn
+    issued: int  # all the forecasts in the store
+    megabytes: pd.Series  # by part of the store
+
+    @classmethod
+    def of(cls, db: Database, call: Call, contents: Contents, **more: Any) -> Self:
+        """The state of an open store. `more` are the fields of a subclass."""
+        panel, last = contents.panel, contents.last
+        megabytes = pd.Series(sizes(db)) / 1e6
+        notes = (
+            f"Last changed at {last.made} by: {last.command}",
+            f"Stored options: {shlex.join(contents.arguments) or 'none'}",
+            f"Megabytes: {', '.join(f'{part} {size:,.1f}' for part, size in megabytes.items())}.",
+        )
+        (issued,) = db.execute("SELECT count(*) FROM forecasts").fetchone()
+        outturn = Outturn.load(db, panel, DaysOff.of(contents.calendar))
+        return cls(call, panel, notes, tuple(load_alerts(db, panel)), outturn, issued, megabytes, **more)
+
+    @property
+    def alerts(self) -> pd.DataFrame:
+        """alerts.csv: every alert so far."""
+        return entry_table(self.panel, self.entries)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"status": self.summary, "alerts": self.alerts}
+
+    @property
+    def headline(self) -> str:
+        panel, still = self.panel, sum(entry.state == OPEN for entry in self.entries)
+        return (
+            f"The store holds {len(panel.ids):,} series from {when(panel.grid, 0)} to "
+            f"{when(panel.grid, panel.length - 1)}. Forecasts issued: {self.issued:,}. "
+            f"Open alerts: {still:,}."
+        )
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """By series: the last reading, the open alerts, and the scores of the recent forecasts."""
+        panel, read = self.panel, np.isfinite(self.panel.values)
+        last = panel.grid.times(panel.length - 1 - read[:, ::-1].argmax(axis=1)).where(read.any(axis=1))
+        rows = np.array([entry.alert.series for entry in self.entries if entry.state == OPEN], int)
+        counts = np.bincount(rows, minlength=len(read))
+        own = {
+            "unit": panel.units,
+            "last_reading": last,
+            "open_alerts": counts,
+        }
+        return pd.DataFrame({"unique_id": panel.ids, **own, **self.outturn.scores})
+
+    def _topics(self) -> "list[Topic]":
+        from watercast.report.topics.alerts import AlertLog
+        from watercast.report.topics.issued import IssuedForecasts
+
+        alerts = [entry.alert for entry in self.entries if entry.state != WITHDRAWN]
+        return [AlertLog(self.panel, alerts), IssuedForecasts(self.outturn)]
+
+
+def entry_table(panel: Panel, entries: Sequence[Entry]) -> pd.DataFrame:
+    """The columns of alerts.csv, and the `state`: open, ended, closed or withdrawn."""
+    states = pd.Series([entry.state for entry in entries], dtype=str)
+    return alert_table(panel, [entry.alert for entry in entries]).assign(state=states)
