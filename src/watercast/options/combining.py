@@ -1,8 +1,15 @@
-"""Options of `combine`."""
+"""Options of `aggregate`."""
 
 from dataclasses import dataclass
+
+from watercast.options.declare import option
 
 
 @dataclass(frozen=True)
 class CombineOptions:
-    """The combination"""
+    """The forecasts (--target names the column of outcomes, if it is not y)"""
+
+    forecasts: tuple[str, ...] = option(
+        "a column of forecasts to combine (default: every other numeric column)", "COL", "many"
+    )
+    cutoff: str | None = option("the column with the last time that each forecast knew", "COL")

@@ -1,0 +1,187 @@
+"""`aggregate`: the combination alone, on forecasts made elsewhere."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from watercast.arrays import Floats, Ints, mean
+from watercast.errors import InputError
+from watercast.evaluation.blending import blend
+from watercast.evaluation.horizon import MOST_STEPS
+from watercast.evaluation.metrics import INTERVAL, Outcomes, interval_scores, point_scores
+from watercast.io import limits
+from watercast.io.forecasts import Given, read_forecasts
+from watercast.options.combining import CombineOptions
+from watercast.options.output import OutputOptions
+from watercast.options.reading import ReadOptions
+from watercast.options.settle import flag, settle
+from watercast.panel import GROUP
+from watercast.workflows.notes import listed
+from watercast.workflows.result import Call, Folder, Result, check_folder
+from watercast.workflows.tables import BOUNDS
+
+if TYPE_CHECKING:
+    from watercast.report.topic import Topic
+
+_READING = (
+    "time", "id", "target", "only", "unit", "tz", "file_tz", "sheet", "encoding", "decimal", "missing",
+    "day_first", "month_first", "year_first",
+)  # fmt: skip
+_OWN_COLUMNS = ("unique_id", "ds", "cutoff", "y", "forecast", "mean")
+_SCORES = ("mae", "rmse", "mape", "r2", "skill")
+
+
+def aggregate(data: Any, *, out: Folder | None = None, **options: Any) -> "Aggregate":
+    """Combine the forecasts in `data`: `unique_id, ds, cutoff, y` and a column for each model.
+
+    Each row's weights and intervals rest only on the outcomes up to its cutoff. Rows without a `y` are
+    combined too. Without a cutoff column, each forecast is one step ahead.
+    """
+    settings = settle(options, ReadOptions, CombineOptions, OutputOptions)
+    for name in (field.name for field in fields(ReadOptions)):
+        if name not in _READING and options.get(name) is not None:
+            raise InputError(f"{flag(name)} does not apply to forecasts that are already made. Leave it out.")
+    check_folder(out)
+    given = read_forecasts(data, *settings[:2])
+    forecast, bounds, weights = _combined(given)
+
+    names = _names(given.models)
+    keys = {"unique_id": pd.Index(given.panel.ids).take(given.series), "ds": given.times}
+    models = {"mean": mean(given.forecasts), **dict(zip(names, given.forecasts.T, strict=True))}
+    ours = {"forecast": forecast, **dict(zip(BOUNDS, bounds, strict=True))}
+    table = pd.DataFrame({**keys, **ours, "cutoff": given.cutoffs, "y": given.outcomes, **models})
+    shares = pd.DataFrame({**keys, "cutoff": given.cutoffs, **dict(zip(names, weights, strict=True))})
+    made = np.isfinite(forecast)
+    return Aggregate(
+        Call("aggregate", data, settings),
+        given.panel,
+        (*given.notes, *_notes(given, names, forecast, bounds)),
+        names,
+        table[made].reset_index(drop=True),
+        shares[made].reset_index(drop=True),
+        _scores(given, {"forecast": forecast, **models}, bounds),
+    ).save(out)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Aggregate(Result):
+    """The combined forecasts beside the given ones, the weights behind them, and the scores of all."""
+
+    models: tuple[str, ...]
+    table: pd.DataFrame  # forecast.csv
+    weights: pd.DataFrame  # weights.csv: the same rows, with a column for each model
+    scores: pd.DataFrame  # scores.csv; the skill is against the models' plain mean
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"forecast": self.table, "weights": self.weights, "scores": self.scores}
+
+    @property
+    def headline(self) -> str:
+        series, cutoffs = (self.table[name].nunique() for name in ("unique_id", "cutoff"))
+        return f"Combination of {listed(self.models)} for {series:,} series. Cutoffs: {cutoffs:,}."
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each model's scores, averaged over the series it was scored on."""
+        by_model = self.scores[self.scores["n"] > 0].groupby("model", sort=False)
+        scores = by_model[["mae", "rmse", "skill", *INTERVAL[1:]]].mean()
+        return scores.assign(n=by_model["n"].sum()).reset_index()
+
+    def _topics(self) -> "list[Topic]":
+        from watercast.report.topics.blend import Blend
+
+        return [Blend(self.panel, self.models, self.table, self.weights, self.scores, self.summary)]
+
+
+def _combined(given: Given) -> tuple[Floats, Floats, Floats]:
+    """By row: the forecast, its bounds (4, rows) and the weights (models, rows)."""
+    count, models = given.forecasts.shape
+    forecast, bounds, weights = np.empty(count), np.empty((4, count)), np.empty((models, count))
+    for rows in _batches(given):
+        _, first, cutoff = np.unique(given.cutoffs.asi8[rows], return_index=True, return_inverse=True)
+        series, lead = pd.factorize(given.series[rows])[0], (given.positions - given.origins)[rows]
+        outcomes = np.full((len(first), series.max() + 1, lead.max() + 1), np.nan)
+        experts = np.full((len(first), models, *outcomes.shape[1:]), np.nan)
+        outcomes[cutoff, series, lead] = given.outcomes[rows]
+        experts[cutoff, :, series, lead] = given.forecasts[rows]
+        found = blend(experts, outcomes, given.origins[rows[first]], given.panel.grid)
+        forecast[rows] = found.forecasts[cutoff, series, lead]
+        bounds[:, rows] = found.bounds[cutoff, :, series, lead].T
+        weights[:, rows] = found.weights[cutoff, :, series, lead].T
+    negative = given.panel.values < 0
+    first_negative = np.where(negative.any(axis=1), negative.argmax(axis=1), np.inf)
+    signed = (first_negative[given.series] < given.origins) | (forecast < 0)
+    return forecast, np.maximum(bounds, np.where(signed, -np.inf, 0)), weights
+
+
+def _batches(given: Given) -> Iterator[Ints]:
+    """The rows of a few series that have the same cutoffs."""
+    leads, cutoffs = given.positions - given.origins + 1, given.cutoffs.asi8
+    if leads[far := leads.argmax()] > MOST_STEPS:
+        raise InputError(
+            f"The forecast for {given.times[far]} is {leads[far]:,} steps after its cutoff, "
+            f"{given.cutoffs[far]}; the limit is {MOST_STEPS:,}. Correct the cutoff, or delete the row."
+        )
+    alike: dict[bytes, list[Ints]] = {}
+    for rows in _by_series(given):
+        alike.setdefault(np.unique(cutoffs[rows]).tobytes(), []).append(rows)
+    for members in alike.values():
+        longest = max(int(leads[rows].max()) for rows in members)
+        cells = len(np.unique(cutoffs[members[0]])) * longest * (len(given.models) + 4)
+        name = given.panel.ids[given.series[members[0][0]]]
+        limits.check(f'"{name}"', cells, limits.VALUES, "cells of cutoffs, leads and models", "Give fewer.")
+        size = min(GROUP[given.panel.grid.step.cadence], max(limits.VALUES // 10 // cells, 1))
+        for start in range(0, len(members), size):
+            yield np.concatenate(members[start : start + size])
+
+
+def _by_series(given: Given) -> list[Ints]:
+    return np.split(np.arange(len(given.series)), np.flatnonzero(np.diff(given.series)) + 1)
+
+
+def _names(models: tuple[str, ...]) -> tuple[str, ...]:
+    """The models' names, changed where one is that of another column."""
+    names: list[str] = []
+    for model in models:
+        name = model
+        while name in (*_OWN_COLUMNS, *names) or (name != model and name in models):
+            name = f"given {name}"
+        names.append(name)
+    return tuple(names)
+
+
+def _scores(given: Given, forecasts: Mapping[str, Floats], bounds: Floats) -> pd.DataFrame:
+    found = []
+    for rows in _by_series(given):
+        made = np.array([values[rows] for values in forecasts.values()])[:, None]
+        observed = given.outcomes[rows][None, None]
+        point = point_scores(made, Outcomes(observed, forecasts["mean"][rows], observed, None))
+        interval = interval_scores(made[:1], bounds[:, None, None, rows], observed)
+        name = given.panel.ids[given.series[rows[0]]]
+        for index, model in enumerate(forecasts):
+            scores = {key: point[key][index] for key in ("n", *_SCORES)}
+            scores |= {key: np.nan if index else interval[key][0] for key in INTERVAL}
+            found.append({"unique_id": name, "model": model, **scores})
+    return pd.DataFrame(found)
+
+
+def _notes(given: Given, names: tuple[str, ...], forecast: Floats, bounds: Floats) -> Iterator[str]:
+    if np.isnan(forecast).all():
+        raise InputError("The chosen series have no forecasts. Check --only and --forecasts.")
+    for model, name in zip(given.models, names, strict=True):
+        if model != name:
+            yield f'The column "{model}" is combined like the others, under the name "{name}".'
+    if empty := int(np.isnan(forecast).sum()):
+        yield f"Rows left out because no model has a forecast: {empty:,}."
+    if np.isnan(given.outcomes).all():
+        yield "There are no outcomes to learn from, so the weights are equal and there are no intervals."
+    elif unbounded := int((np.isnan(bounds[0]) & np.isfinite(forecast)).sum()):
+        yield f"Rows without intervals, because no error was known by their cutoff: {unbounded:,}."
+    if partial := [
+        n for n, own in zip(names, given.forecasts.T, strict=True) if np.isnan(own - forecast).sum() > empty
+    ]:
+        yield f"{listed(partial)}: some forecasts are missing, so the scores are over fewer rows."
