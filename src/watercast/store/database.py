@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-import tempfile
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from os import PathLike
@@ -41,12 +41,15 @@ def creating(location: Location) -> Iterator[Database]:
         db.executescript(SCHEMA)
         yield db
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".watercast-", dir=path.parent) as folder:
-            draft = Path(folder, "store")
+        # Not in a temporary folder, whose private permissions the file would inherit on Windows.
+        draft = path.with_name(f".watercast-{uuid.uuid4().hex}")
+        try:
             with closing(sqlite3.connect(draft)) as copy:
                 db.backup(copy)
             _refuse_to_replace(path)
             path.hardlink_to(draft)  # unlike a rename, it fails if another run got there first
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager
