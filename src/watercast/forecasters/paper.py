@@ -30,9 +30,9 @@ _DEMAND = [
     *_grid("adam", hours="0 336", ets="mnm ana"),
     "adam:seasons=w",
     *_grid("gam", hours="336 1008", seasons="dw dwy", weather="false true"),
-    *_grid("lasso", hours="336 672", seasons="dw", weather="false true"),
-    *_grid("lasso", hours="168 336 1008"),
-    *_grid("linear-mlp", units="8 32", seasons="dw", weather="false true"),
+    *_grid("lasso", hours="336 672", weather="false true"),
+    *_grid("lasso", hours="168 336 1008", seasons="dwy"),
+    *_grid("linear-mlp", units="8 32", weather="false true"),
     *_grid("linear-lstm", weather="false true"),
 ]
 _CLIMATE = ["naive", "kz-linear", "kz-boosting", "kz-sum", *daily.SPECIALISTS]

@@ -1,25 +1,36 @@
 """The models by name, and the pools made of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from watercast.errors import InputError, suggestion
 from watercast.forecasters import daily
+from watercast.forecasters.adam import ADAM
 from watercast.forecasters.autoregression import Autoregression
 from watercast.forecasters.base import Model
 from watercast.forecasters.boosting import Boosting
 from watercast.forecasters.chronos import Chronos
+from watercast.forecasters.gam import GAM
 from watercast.forecasters.growth import Growth
+from watercast.forecasters.hybrid import LinearLSTM, LinearMLP
+from watercast.forecasters.lasso import Lasso
 from watercast.forecasters.linear import Linear
+from watercast.forecasters.mstl import MSTL
 from watercast.forecasters.naive import SeasonalNaive
 from watercast.forecasters.network import Network
+from watercast.forecasters.own import Own
+from watercast.forecasters.paper import TABLE_1
 from watercast.forecasters.per_head import PerHead, UnitLoad
 from watercast.forecasters.pools import PRESETS
 from watercast.forecasters.profile import Profile
 from watercast.forecasters.regressors import BaselineVote, Forest, StructureVote
+from watercast.forecasters.settings import changed
 from watercast.forecasters.trend import Drift, Trend
 from watercast.grid import Cadence
+from watercast.options.declare import Named
 
 MODELS: dict[str, Model] = {
     "naive": SeasonalNaive(),
@@ -29,6 +40,12 @@ MODELS: dict[str, Model] = {
     "boosting": Boosting(),
     "network": Network(),
     "chronos": Chronos(),
+    "mstl": MSTL(),
+    "adam": ADAM(),
+    "gam": GAM(),
+    "lasso": Lasso(),
+    "linear-mlp": LinearMLP(),
+    "linear-lstm": LinearLSTM(),
     **daily.MODELS,
     "drift": Drift(),
     "trend": Trend(),
@@ -51,51 +68,70 @@ class Expert:
 
 
 NAIVE = Expert("naive", MODELS["naive"])
+_PAPER_NAMES = {name.lower(): name for name in TABLE_1}
+# Each model gets a column in tables that also have these.
+_COLUMNS = re.compile(
+    r"unique_id|ds|y|cutoff|forecast(-(lo|hi)-.*)?|lead|instant|model|estimate|weight|(naive_)?mae|naive"
+)
 
 
-def choose_pool(cadence: Cadence, preset: str | None, names: Sequence[str]) -> tuple[Expert, ...]:
-    """The experts in `names`, or else those of `preset` for this cadence, in the registry's order."""
+def choose_pool(cadence: Cadence, preset: str | None, models: Sequence[str | Named]) -> tuple[Expert, ...]:
+    """The experts in `models`, or those of `preset` for this cadence, or a preset and the user's own.
+
+    They come in the registry's order, followed by the user's own in theirs.
+    """
+    names = [each for each in models if isinstance(each, str)]
     if preset and names:
         raise InputError("--preset and --models each choose the pool. Give one of them.")
-    preset = (preset or "default").lower()
-    if preset not in PRESETS:
+    if models and not preset:
+        priors = PRESETS["best"][cadence]
+    elif (preset := (preset or "default").lower()) in PRESETS:
+        names = list(priors := PRESETS[preset][cadence])
+    else:
         raise InputError(f'--preset: there is no preset "{preset}". {suggestion(preset, PRESETS)}')
-    priors = PRESETS["best" if names else preset][cadence]
-    chosen = {name.lower() for name in names} or priors
-    experts = [
-        Expert(name, _variant(name), priors.get(family(name), Expert.prior)) for name in sorted(chosen)
+    pool = [
+        Expert(name, model, priors.get(name, priors.get(family(name), Expert.prior)))
+        for name, model in sorted(dict(map(variant, names)).items())
     ]
-    return tuple(sorted(experts, key=lambda expert: list(MODELS).index(family(expert.name))))
+    pool.sort(key=lambda expert: list(MODELS).index(family(expert.name)))
+    return (*pool, *_own([each for each in models if isinstance(each, Named)], pool))
 
 
 def family(name: str) -> str:
-    """The registered model behind a name such as `vr-sa:depth=3`."""
-    return name.partition(":")[0]
+    """The registered model behind a name such as `vr-sa:depth=3` or `mstl_s7s`."""
+    base = name.partition(":")[0]
+    return TABLE_1.get(base, base).partition(":")[0]
 
 
-def settings_of(model: Any) -> dict[str, float]:
-    """The numbers that `name:setting=value` can change. Each is positive."""
-    return {f.name: value for f in fields(model) if type(value := getattr(model, f.name)) in (int, float)}
+def variant(name: str) -> tuple[str, Model]:
+    """A name as it is usually written, and its model."""
+    written, _, rest = name.partition(":")
+    base = _PAPER_NAMES.get(written.lower(), written.lower())
+    if base not in (*MODELS, *TABLE_1):
+        advice = suggestion(base, [*MODELS, *TABLE_1], most=50)
+        if written.startswith("<"):  # as `Named` appears in a command
+            advice = "It stands for a Python object, which only Python can pass."
+        raise InputError(f'--models: there is no model "{written}". {advice}')
+    model, parts = variant(TABLE_1[base])[1] if base in TABLE_1 else MODELS[base], [base]
+    for change in re.split(r":(?=\w+=)", rest) if rest else ():  # a path may hold a colon
+        model, part = changed(model, base, change)
+        parts.append(part)
+    return ":".join(parts), model
 
 
-def _variant(name: str) -> Model:
-    base, *changes = name.split(":")
-    if base not in MODELS:
-        raise InputError(f'--models: there is no model "{base}". {suggestion(base, MODELS, most=40)}')
-    model: Any = MODELS[base]
-    settings = settings_of(model)
-    for key, _, text in (change.partition("=") for change in changes):
-        if key not in settings:
-            advice = suggestion(key, settings) if settings else "It has none."
-            raise InputError(f'--models: {base} has no setting "{key}". {advice}')
-        try:
-            value = type(settings[key])(text)
-        except ValueError:
-            value = 0
-        if not 0 < value <= 100 * settings[key]:
-            raise InputError(
-                f'--models: "{text}" does not suit {key}. Give a positive number like '
-                f"{base}:{key}={settings[key]}, up to 100 times that."
-            )
-        model = replace(model, **{key: value})
-    return model
+def _own(given: Sequence[Named], pool: Sequence[Expert]) -> Iterator[Expert]:
+    """The user's models. Those without a name take that of their class, numbered if it is taken."""
+    taken = {expert.name.casefold() for expert in pool}
+
+    def claim(name: str) -> bool:
+        free = name.casefold() not in taken and not _COLUMNS.fullmatch(name.casefold())
+        taken.add(name.casefold())
+        return free
+
+    for name in (each.name for each in given if each.name):
+        if not claim(name):
+            raise InputError(f'models: "{name}" is the name of another model or column. Give another name.')
+    for each in given:
+        model: Any = variant(each.model)[1] if isinstance(each.model, str) else Own(each.model)
+        numbered = (each.title + f"-{number}" * (number > 1) for number in count(1))
+        yield Expert(each.name or next(filter(claim, numbered)), model)

@@ -1,9 +1,25 @@
 """How a field of a settings class becomes an option."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Kind = Literal["one", "many", "list", "flag"]
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """An item of `models` that only Python can give: an object, or a model under a name of the user's."""
+
+    model: Any
+    name: str = ""
+
+    @property
+    def title(self) -> str:
+        """The name, or else that of the function or of the class."""
+        return self.name or getattr(self.model, "__name__", type(self.model).__name__).strip("<>")
+
+    def __str__(self) -> str:
+        return f"<{self.title}>"
 
 
 def option(text: str, metavar: str = "", kind: Kind = "one", *, path: bool = False) -> Any:

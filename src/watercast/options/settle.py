@@ -1,7 +1,7 @@
 """From keyword arguments and a TOML file to settings objects."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import Field, fields
 from datetime import date, timedelta
 from os import PathLike
@@ -11,6 +11,7 @@ from typing import Any
 from watercast.errors import InputError, suggestion
 from watercast.options.alerts import AlertOptions
 from watercast.options.combining import CombineOptions
+from watercast.options.declare import Named
 from watercast.options.exports import ExportOptions
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
@@ -35,6 +36,7 @@ _GROUPS = (
     OutputOptions,
 )
 _FIELDS = {field.name: field for group in _GROUPS for field in fields(group)}
+_MODELS = next(field for field in fields(MethodOptions) if field.name == "models")  # it also takes objects
 # Options that say one thing in two ways: giving one overrides the other in the file.
 _RIVALS = (({"preset"}, {"models"}), ({"origins"}, {"start", "end", "step"}), ({"capacity"}, {"capacities"}))
 
@@ -66,7 +68,7 @@ def settle(given: Mapping[str, Any], *groups: type[Any]) -> tuple[Any, ...]:
 
 
 def arguments(*settings: Any) -> list[str]:
-    """The command-line arguments that give these settings. A data frame appears as FRAME."""
+    """The command-line arguments for these settings. A data frame appears as FRAME, a model as <Name>."""
     words: list[str] = []
     for group in settings:
         for field in fields(group):
@@ -74,7 +76,13 @@ def arguments(*settings: Any) -> list[str]:
             if kind == "flag":
                 words += [flag(field.name)] * value
             elif value is not None:
-                items = [value] if kind == "one" else [",".join(value)] if kind == "list" and value else value
+                items = (
+                    [value]
+                    if kind == "one"
+                    else [",".join(map(str, value))]
+                    if kind == "list" and value
+                    else value
+                )
                 for item in items:
                     words += [flag(field.name), str(item) if isinstance(item, str | PathLike) else "FRAME"]
     return words
@@ -102,6 +110,8 @@ def _read_config(path: Path) -> dict[str, Any]:
 
 def _normalise(field: Field[Any], value: Any) -> Any:
     kind = field.metadata["kind"]
+    if field is _MODELS:
+        return tuple(_models(value))
     if kind == "flag":
         if not isinstance(value, bool):
             raise InputError(f"{flag(field.name)} is either true or false, not {value!r}.")
@@ -112,8 +122,28 @@ def _normalise(field: Field[Any], value: Any) -> Any:
         several = hasattr(value, "__iter__") and not isinstance(value, str)
         items = [_text(item) for item in (value if several else [value])]
     if kind == "list":
-        return tuple(part.strip() for item in items for part in item.split(",") if part.strip())
+        return tuple(part for item in items for part in _parts(item))
     return tuple(items) if kind == "many" else _single(field.name, items)
+
+
+def _parts(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _models(value: Any) -> Iterator[str | Named]:
+    """Names, objects, and mappings from a name of the user's to either; alone or in a list."""
+    if isinstance(value, str):
+        yield from _parts(value)
+    elif isinstance(value, Mapping):
+        for name, model in value.items():
+            if not (isinstance(name, str) and name.strip() and name.isprintable()):
+                raise InputError(f'models: {name!r} is not a name. Write {{"mine": model}}.')
+            yield Named(model, name.strip())
+    elif hasattr(value, "__iter__") and not hasattr(value, "fit"):  # a forest iterates over its trees
+        for item in value:
+            yield from _models(item)
+    else:
+        yield value if isinstance(value, Named) else Named(value)
 
 
 def _single(name: str, items: Sequence[Any]) -> Any:

@@ -2,19 +2,27 @@
 
 import pandas as pd
 
-from watercast.forecasters import MODELS, POOLS, PRESETS
-from watercast.forecasters.registry import settings_of
+from watercast.forecasters import MODELS, PRESETS, family
+from watercast.forecasters.paper import TABLE_1
+from watercast.forecasters.settings import settings_of
 
 
 def models() -> pd.DataFrame:
-    """Each model, the data whose default pool holds it, whether `fast` does, its needs and settings."""
+    """A row for each model: the data for which each preset holds it, its needs, settings and variants.
+
+    `variants` counts those in the sub-daily `paper` preset, and `paper_names` are those that have names.
+    """
     rows = [
         {
             "model": name,
-            "default for": ", ".join(cadence for cadence, pool in POOLS.items() if name in pool),
-            "fast": "yes" if any(name in pool for pool in PRESETS["fast"].values()) else "",
+            **{
+                preset: ", ".join(cadence for cadence, pool in pools.items() if name in map(family, pool))
+                for preset, pools in PRESETS.items()
+            },
             "needs": str(model.needs),
             "settings": " ".join(f"{key}={value}" for key, value in settings_of(model).items()),
+            "variants": sum(family(each) == name for each in PRESETS["paper"]["sub-daily"]),
+            "paper_names": ", ".join(each for each in TABLE_1 if family(each) == name),
             "description": (type(model).__doc__ or "").splitlines()[0],
         }
         for name, model in MODELS.items()

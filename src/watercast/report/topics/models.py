@@ -1,11 +1,13 @@
 """The models: what they are, what they took as known, and where they were left out."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import pandas as pd
 
 from watercast.evaluation.method import Method
-from watercast.forecasters import family
+from watercast.forecasters import MODELS
+from watercast.forecasters.own import Own
 from watercast.panel import Panel
 from watercast.report.blocks import Block, Bullets, Section, Text
 from watercast.report.phrases import counted
@@ -18,7 +20,17 @@ class Models(Topic):
 
     def __init__(self, panel: Panel, method: Method, catalogue: pd.DataFrame, left_out: pd.DataFrame) -> None:
         about = catalogue.set_index("model")["description"]
-        self.pool = [f"{expert.name}: {about[family(expert.name)]}" for expert in method.pool]
+        families: dict[type, str] = {type(model): name for name, model in MODELS.items()}
+        names = defaultdict(list)  # variants of a family share one description
+        for expert in method.pool:
+            model: object = expert.model
+            names[model.description if isinstance(model, Own) else about[families[type(model)]]].append(
+                expert.name
+            )
+        self.pool = [
+            f"{each[0]}: {text}" if len(each) == 1 else f"{text} As {', '.join(each)}."
+            for text, each in names.items()
+        ]
         self.known_ahead = any(covariate.known_ahead for covariate in panel.covariates)
         self.left_out, self.affected = Rows(left_out), left_out["unique_id"].nunique()
 
@@ -31,10 +43,13 @@ class Models(Topic):
 
     def sections(self, series: Series) -> Iterator[Section]:
         rows = self.left_out[series]
-        reasons = []
+        together = defaultdict(list)
         for model, count, reason in zip(rows["model"], rows["origins"], rows["reason"], strict=True):
-            what = "No forecast" if model == "forecast" else model
-            reasons.append(f"{what}, at {counted(count, 'origin')}: {reason}.")
+            together[count, reason].append("No forecast" if model == "forecast" else model)
+        reasons = [
+            f"{', '.join(models)}, at {counted(count, 'origin')}: {reason}."
+            for (count, reason), models in together.items()
+        ]
         if reasons:
             yield Section("Left out", [Bullets(reasons)])
 
