@@ -30,7 +30,8 @@ def test_when_no_report_then_it_is_neither_written_nor_imported(export, tmp_path
     printed = (
         subprocess.check_output([sys.executable, "-X", "utf8", "-c", script, *arguments]).decode().split()
     )
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["forecast.csv", "weights.csv"]
+    written = sorted(path.name for path in (tmp_path / "out").iterdir())
+    assert written == ["daily_peaks.csv", "daily_totals.csv", "forecast.csv", "weights.csv"]
     assert not {"plotly", "jinja2", "watercast.report"} & set(printed)
 
 

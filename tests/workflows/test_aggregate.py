@@ -62,12 +62,13 @@ def test_when_a_cutoff_falls_before_its_months_stamp_then_that_month_is_still_ah
 
 
 def test_when_rows_lack_outcomes_or_a_model_then_they_are_still_combined():
-    data = validation().assign(**{"one-lo-80": 0.0, "one-hi-99.5": 99.0, "lead": 3})
+    data = validation().assign(**{"one-lo-80": 0.0, "one-hi-99.5": 99.0, "lead": 3, "failed": np.nan})
     last = data["cutoff"] == data["cutoff"].max()
     data.loc[last, "y"] = data.loc[last, "two"] = np.nan
     result = watercast.aggregate(data.sample(frac=1, random_state=0), only="a")
 
     ahead = result.table.tail(24)
+    assert any('no forecasts: "failed"' in note for note in result.notes)
     assert result.models == ("one", "two", "poor") and set(result.table["unique_id"]) == {"a"}
     assert ahead["y"].isna().all() and (np.diff(ahead[BOUNDS]) > 0).all()
     assert (result.weights["two"].tail(24) == 0).all() and result.figures() == ["forecast", "weights"]

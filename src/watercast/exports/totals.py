@@ -18,6 +18,9 @@ from watercast.exports.spread import Spread
 from watercast.panel import Panel
 from watercast.units import volume_of, volume_per_second
 
+# One meter's peaks vary more than its hourly bounds imply; without this, the 80% interval holds 76% of them.
+_PEAK_STRETCH = 1.1
+
 
 @dataclass(frozen=True)
 class Totals:
@@ -119,6 +122,8 @@ def _day(
         sums.append(Spread.around(total, (paths * worth[own]).sum(axis=2, keepdims=True)))
         # Some step is likely to be above its median, so the peak is above that of the forecast.
         highest, least = paths.max(axis=2, keepdims=True), forecast[own].max(axis=1, keepdims=True)
-        peaks.append(Spread.around(np.maximum(either(np.median(highest, axis=0), least), least), highest))
+        peak = np.maximum(either(np.median(highest, axis=0), least), least)
+        stretched = peak + (_PEAK_STRETCH if start < series else 1) * (highest - peak)
+        peaks.append(Spread.around(peak, np.maximum(stretched, highest.min(axis=0))))
         start += paths.shape[1]
     return Spread.joined(groups, -2), Spread.joined(sums, -2), Spread.joined(peaks, -2)

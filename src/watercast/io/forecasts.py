@@ -139,8 +139,11 @@ def _part(table: Table, options: ReadOptions, own: CombineOptions, order: DateOr
     models = [
         variable
         for index, variable in enumerate(block.variables)
-        if variable is not outcome and (index in wanted or not wanted) and np.isfinite(variable.values).any()
+        if variable is not outcome and (index in wanted or not wanted)
     ]
+    if empty := [model.name for model in models if np.isnan(model.values).all()]:
+        log.remarks.append(f"{table.source}: left out, as there are no forecasts: {quoted(empty, 8)}.")
+        models = [model for model in models if model.name not in empty]
     if not models:
         raise InputError(
             f'{table.source}: there are no forecasts beside "{outcome.name}".\nAdd a column of them.'

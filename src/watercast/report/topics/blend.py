@@ -9,8 +9,8 @@ from watercast.arrays import ratio
 from watercast.panel import Panel
 from watercast.report.blocks import Block, Cell, Chart, Section, Table, Text
 from watercast.report.figures.forecasts import replay
-from watercast.report.figures.theme import dates, model_colours
-from watercast.report.figures.weights import shares
+from watercast.report.figures.theme import dates
+from watercast.report.figures.weights import palette, shares
 from watercast.report.phrases import than
 from watercast.report.series import Columns, Rows, Series
 from watercast.report.topic import Concern, Severity, Topic
@@ -32,7 +32,8 @@ class Blend(Topic):
         scores: pd.DataFrame,
         summary: pd.DataFrame,
     ) -> None:
-        self.grid, self.colours = panel.grid, model_colours(models)
+        self.grid, self.models = panel.grid, models
+        self.colours = palette(weights[list(models)].mean().to_dict())
         latest = table.drop_duplicates(["unique_id", "ds"], keep="last").sort_values("ds", kind="stable")
         self.rows = Rows(latest.drop(columns=[*models, "cutoff"]))
         by_cutoff = weights.drop(columns="ds").groupby(["unique_id", "cutoff"], sort=False)
@@ -70,7 +71,7 @@ class Blend(Topic):
         figure = replay(series, recent, recent["ds"][:0], self.grid)
         every = -(-len(weights["cutoff"]) // (series.points // 10))
         kept = {name: column[::-every][::-1] for name, column in weights.items()}
-        by_model = {model: kept[model] for model in self.colours}
+        by_model = {model: kept[model] for model in self.models}
         history = shares(kept["cutoff"], by_model, self.colours, dates(self.grid, "Cutoff"))
         thinned = f" One cutoff in {every} is drawn." * (every > 1)
         yield Section(
