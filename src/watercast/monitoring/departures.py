@@ -10,7 +10,7 @@ from watercast.monitoring.levels import FLOOR, NOISE_DAYS, Levels
 
 _SPREAD_DAYS = 35
 CONTEXT_DAYS = _SPREAD_DAYS + 2 * NOISE_DAYS + 7  # the days of `Levels` that a test reads
-_EVEN = 0.6  # of a window's change, which each third of it must show
+_EVEN = 0.6  # of a window's change, which each third must show, unless it is well past the margin alone
 _SHARED = 1.5  # times the neighbours' change is excused, since districts answer the same weather unequally
 _OWN = 0.7  # of the margin, which must be left after that
 
@@ -84,6 +84,7 @@ def _test(levels: Levels, averages: _Averages, usual: Floats, third: int, rule: 
     for sign, common in zip((1, -1), shared(ratio(change, size)), strict=True):
         moved, parts = sign * change, sign * part
         weakest = np.minimum(parts, np.minimum(shift(parts, third), shift(parts, 2 * third))) - sign * before
+        sustained = weakest > np.minimum(_EVEN * moved, 1.2 * margin)
         own = moved - _SHARED * common * size
-        passed[sign] = testable & (moved > margin) & (weakest > _EVEN * moved) & (own > _OWN * margin)
+        passed[sign] = testable & (moved > margin) & sustained & (own > _OWN * margin)
     return Departure(width, before, margin, passed)

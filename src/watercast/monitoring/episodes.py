@@ -165,5 +165,5 @@ def _bears_on(episode: Episode, step: Step, within: int, day: int) -> bool:
 
 def _recovers(rise: Step, drop: Step, day: int) -> bool:
     """Whether a rise may be the end of a drop: soon after it, or from its depth. In doubt it is a burst."""
-    deep = drop.before - rise.before > max(0.6 * (drop.before - drop.after), rise.margin)
+    deep = drop.before - rise.before > max(drop.before - drop.after, rise.after - rise.before) / 2
     return deep or rise.start - drop.start <= 2 * day

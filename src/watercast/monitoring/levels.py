@@ -11,7 +11,7 @@ from watercast.monitoring.days import PEER_DAYS, Days
 
 NOISE_DAYS = 14
 FLOOR = 0.005  # of the usual flow: the noise of exact data
-_WILD = 4  # standard deviations
+_WILD, _PLAUSIBLE = 4, 0.3  # a spike exceeds both: standard deviations, and a share of the usual flow
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,5 +81,6 @@ class Levels:
     @cached_property
     def tamed(self) -> Floats:
         """The values, with each kept near the median of the last few: a spike is not a step."""
-        near, room = median(windows(self.values, 6 if self.days.calendar.day > 1 else 2)), _WILD * self.noise
+        near = median(windows(self.values, 2 * self.days.calendar.hours(3)))
+        room = np.maximum(_WILD * self.noise, _PLAUSIBLE * self.size)
         return np.clip(self.values, near - room, near + room)

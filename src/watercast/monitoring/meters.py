@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
-from watercast.arrays import Bools, Floats, carry, either, latest, pad, shift
+from watercast.arrays import Bools, Floats, carry, either, pad, resize, shift
 from watercast.calendar import Calendar
 from watercast.cleaning import faults
 from watercast.cleaning.pattern import Peers
@@ -34,27 +36,35 @@ def silences(panel: Panel, calendar: Calendar, since: int) -> Iterator[Alert]:
 
 def stuck_meters(panel: Panel, calendar: Calendar, since: int) -> Iterator[Alert]:
     """Repeats that the cleaning's rule rejects, raised at the first reading with which it would."""
-    kept = panel.kept
+    kept, end = panel.kept, calendar.origin_slot(panel.length)
     held = carry(kept)  # a gap does not free a meter
-    repeats = held == shift(held, 1)
-    reach = np.maximum(latest(~repeats)[:, min(since, panel.length) - 1] if since else 0, 0)
-    first = max(int(calendar.slots[np.min(reach)]) // calendar.period - _CONTEXT_DAYS, 0)
-    skipped, end = first * calendar.period, calendar.origin_slot(panel.length)
-    values = calendar.to_slots(kept)[:, skipped:end]
-    if not values.size:
-        return
+    values = resize(calendar.to_slots(kept), end)
+    for row, runs in groupby(_runs(held == shift(held, 1), since), key=itemgetter(0)):
+        long = [(start, stop) for _, start, stop in runs if np.isfinite(kept[row, start:stop]).sum() >= 4]
+        if not long:
+            continue
+        flagged = np.flatnonzero(_stuck(values[row], calendar, int(calendar.slots[long[0][0]]), end))
+        positions = calendar.positions(flagged + calendar.slots[long[0][0]])
+        for start, stop in long:
+            index = int(np.searchsorted(positions, start))
+            if index < len(positions) and positions[index] < stop:
+                raised = _proven(values[row], calendar, int(calendar.slots[positions[index]]))
+                yield _fault(panel, STUCK, (row, start, raised, max(stop, raised + 1)))
 
-    def flags(part: Floats) -> Bools:
-        return faults.stuck(part, Peers.of(calendar, first, part.shape[1]), _HOURS)
 
-    found = pad(flags(values), skipped, 3 * calendar.period, False)[:, calendar.slots[: panel.length]]
-    for row, start, stop in _runs(repeats & found.any(axis=1, keepdims=True), since):
-        if found[row, start:stop].any():
-            slot = int(calendar.slots[start + found[row, start:stop].argmax()]) - skipped
-            cuts = range(slot + 1, min(slot + calendar.day + 7, values.shape[1] + 1))
-            cut = cuts[bisect_left(cuts, True, key=lambda cut: flags(values[[row], :cut])[0, slot])]
-            raised = int(calendar.positions(np.array(skipped + cut))) - 1
-            yield _fault(panel, STUCK, (row, start, raised, max(stop, raised + 1)))
+def _stuck(values: Floats, calendar: Calendar, slot: int, end: int) -> Bools:
+    """The cleaning's verdict on one series from `slot` on, as of slot `end`."""
+    first = max(slot // calendar.period - _CONTEXT_DAYS, 0)
+    part = values[None, first * calendar.period : end]
+    flags = faults.stuck(part, Peers.of(calendar, first, part.shape[1]), _HOURS)
+    return flags[0, slot - first * calendar.period :]
+
+
+def _proven(values: Floats, calendar: Calendar, slot: int) -> int:
+    """The position at which `slot` was first known to be stuck. A verdict reaches back about a day."""
+    ends = range(slot + 1, min(slot + calendar.day + 6, len(values)) + 1)
+    index = bisect_left(ends, True, hi=len(ends) - 1, key=lambda end: _stuck(values, calendar, slot, end)[0])
+    return int(calendar.positions(np.array(ends[index]))) - 1
 
 
 def _runs(mask: Bools, since: int) -> Iterator[tuple[int, int, int]]:

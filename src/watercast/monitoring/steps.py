@@ -53,11 +53,14 @@ def find_steps(days: Days, wet: Bools, first: int) -> tuple[Levels, list[Step]]:
 def _step(levels: Levels, test: Departure, sign: int, row: int, slot: int) -> Step:
     """It starts where the readings since are, in sum, nearest to the new level and furthest from the old."""
     before, margin = float(test.before[row, slot]), float(test.margin[row, slot])
-    recent = levels.values[row, max(slot + 1 - 2 * test.width, 0) : slot + 1][::-1] - before
+    flow = levels.values[row, max(slot + 1 - 2 * test.width, 0) : slot + 1][::-1]
+    recent = flow - before
     height = max(sign * float(median(recent[: test.width])), margin)
     width = int(np.clip(either(sign * recent / height - 0.5, 0.0), -0.5, 0.5).cumsum().argmax()) + 1
+    if width > test.width:  # the level before the window already held some of the step
+        before = float(either(test.before[row, slot + test.width - width], before))
     raised = levels.start + slot
-    after = before + sign * max(sign * float(median(recent[:width])), margin)
+    after = before + sign * max(sign * (float(median(flow[:width])) - before), margin)
     return Step(row, sign, raised + 1 - width, raised, before, after, margin)
 
 

@@ -10,7 +10,7 @@ from watercast.monitoring.days import Days
 from watercast.monitoring.steps import Step
 
 NEVER = 2**62
-DROP_DAYS = 365  # after which a lower flow is the normal one
+DROP_DAYS = 182  # after which a lower flow is the normal one
 _LEFT = 0.04  # of the usual flow: a step of which less is left has gone
 
 

@@ -1,6 +1,6 @@
 """Replay a file, and list the alerts that a scheduled job would have raised."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from watercast.days_off import DaysOff
+from watercast.grid import DAY
 from watercast.io import read
-from watercast.monitoring import Alert, find_alerts
+from watercast.monitoring import Alert, find_alerts, step_volume
 from watercast.options.alerts import AlertOptions
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import CalendarOptions
@@ -32,7 +33,8 @@ def alerts(data: Any, *, out: Folder | None = None, **options: Any) -> "Alerts":
     check_folder(out)
     reading = read(data, settings[0])
     found = find_alerts(reading.panel, DaysOff.of(settings[1]))
-    return Alerts(Call("alerts", data, settings), reading.panel, reading.notes, tuple(found)).save(out)
+    notes = (*reading.notes, *alert_notes(reading.panel))
+    return Alerts(Call("alerts", data, settings), reading.panel, notes, tuple(found)).save(out)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +54,8 @@ class Alerts(Result):
 
     @property
     def headline(self) -> str:
-        return f"Checked {len(self.panel.ids):,} series. Alerts: {len(self.found):,}, still open: {self._open:,}."
+        counts = f"Alerts: {len(self.found):,}, still open: {self._open:,}"
+        return f"Checked {len(self.panel.ids):,} series. {counts}."
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -70,7 +73,21 @@ class Alerts(Result):
     def _topics(self) -> "list[Topic]":
         from watercast.report.topics.alerts import AlertLog
 
-        return [AlertLog(self.panel, self.found)]
+        return [AlertLog(self.panel, self.found, replay=True)]
+
+
+def alert_notes(panel: Panel) -> Iterator[str]:
+    """What cannot be looked for in this data, so that a lack of alerts does not mislead."""
+    step = panel.grid.step
+    if DAY % step.seconds:
+        yield f"With a step of {step}, only missing readings raise alerts: the step must divide a day."
+        return
+    if panel.length * step.seconds < 3 * 7 * DAY:
+        yield "Bursts and drops need about ten days of readings, and at weekends three weeks."
+    if step.seconds > DAY / 6:
+        yield f"With a step of {step} there is no night flow, so slow leaks are not looked for."
+    if not all(step_volume(unit, step)[0] for unit in panel.units):
+        yield "Alerts have a volume only where the unit is a known flow or volume. Give it with --unit."
 
 
 def alert_table(panel: Panel, alerts: Sequence[Alert]) -> pd.DataFrame:
