@@ -17,7 +17,7 @@ _ROWS = 6000
 _PENALTY = 3.0  # in readings
 _TREND_WEEKS = 16  # between knots
 _LEARNED_WEEKS = 52
-_WEEKS = 12
+_WEEKS = 12  # in the usual week of the rest, which follows the shape between fits
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,13 @@ class GAM:
     seasons: Seasons = "dw"
     holidays: bool = True
     weather: bool = True
+    aic: bool = False
 
     def fit(self, history: History) -> "Corrected":
         """Fit the splines, unless a variant has, and then the autoregression."""
         smooths = history.shared(_Estimation(self.seasons, self.holidays, self.weather))
         rest, _ = smooths.split(history, _LEARNED_WEEKS)
-        return Corrected(smooths, Autoregression(self.hours, _WEEKS).fit(rest))
+        return Corrected(smooths, Autoregression(self.hours, _WEEKS, aic=self.aic).fit(rest))
 
 
 @dataclass(frozen=True)

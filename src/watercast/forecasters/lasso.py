@@ -70,7 +70,7 @@ class Sparse(Fitted):
 
 def _one_step(past: Floats, outcome: Floats, *, means: Floats, table: Floats) -> tuple[Floats, Floats]:
     """The coefficients of the lags, and those of the table's columns followed by a constant."""
-    # All are departures from the lags' mean, so the forecast keeps that level unless the lasso finds it fades.
+    # All are departures from the lags' mean, so the forecast keeps that level unless it is found to fade.
     level = past.mean(axis=0)
     past, outcome = past - level, outcome - level
     summary = means @ past
