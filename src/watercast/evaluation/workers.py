@@ -21,13 +21,17 @@ _MANY = 8
 
 
 def over_groups(
-    work: Callable[[G, Map, Tick], T], groups: Sequence[G], jobs: int, scheduler: str | None
+    work: Callable[[G, Map, Tick], T],
+    groups: Sequence[G],
+    jobs: int,
+    scheduler: str | None,
+    label: str = "Forecasting",
 ) -> list[T]:
     """`work` on each group. It is given a `map` for its own tasks, and ticks up to 1 in all.
 
     It may run in another process, on copies: it, the groups and the results must pickle.
     """
-    with progress("Forecasting", len(groups)) as tick:
+    with progress(label, len(groups)) as tick:
         if scheduler is not None:
             workers = cluster(scheduler)
         elif jobs > 1 and len(groups) >= _MANY and not current_process().daemon:  # which may start none

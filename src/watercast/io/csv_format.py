@@ -38,7 +38,8 @@ def _printable(column: pd.Series, dates_only: bool) -> pa.Array:
         return pa.array(column.to_numpy(np.float64, na_value=np.nan), from_pandas=True)
     codes, distinct = pd.factorize(column)
     texts = _iso(distinct, dates_only) if column.dtype.kind == "M" else [_field(cell) for cell in distinct]
-    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), pa.array(texts, pa.string()))
+    narrow = codes.astype(np.min_scalar_type(-len(texts) - 1))  # they are held until the last row is written
+    return pa.DictionaryArray.from_arrays(pa.array(narrow, mask=codes < 0), pa.array(texts, pa.string()))
 
 
 def _field(cell: object) -> str:
@@ -49,7 +50,10 @@ def _field(cell: object) -> str:
 
 
 def _whole_days(times: pd.Series) -> bool:
-    return times.dt.tz is None and bool((times.isna() | (times == times.dt.normalize())).all())
+    # The first rows settle it for most tables, and spare a pass over millions.
+    return times.dt.tz is None and all(
+        (part.isna() | (part == part.dt.normalize())).all() for part in (times.iloc[:100], times)
+    )
 
 
 def _iso(times: pd.DatetimeIndex, dates_only: bool) -> list[str]:

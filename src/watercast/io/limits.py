@@ -2,12 +2,12 @@
 
 from watercast.errors import InputError
 
-FILE_BYTES = 500_000_000  # on disk, and again once a workbook or a Parquet file is unpacked
+FILE_BYTES = 1_000_000_000  # on disk, and again once a workbook or a Parquet file is unpacked
 SHEET_CELLS = 10_000_000  # the workbook reader holds the whole rectangle, empty cells too
 COLUMNS = 20_000
 SERIES = 50_000
 TIMES = 10_000_000  # 19 years of minutes
-VALUES = 50_000_000  # cells of a table; also series and covariates by times
+VALUES = 60_000_000  # cells of a table; also series and covariates by times
 YEARS = range(1700, 2201)
 
 

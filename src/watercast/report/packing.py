@@ -19,11 +19,15 @@ def pack(content: Any) -> str:
 
 def _array(values: Any) -> dict[str, Any]:
     if values.dtype.kind == "M":  # seconds from one time to the next, in runs: a regular grid is one run
-        steps = np.diff(values.astype("M8[s]").astype(np.int64), prepend=0)
-        starts = np.flatnonzero(np.diff(steps, prepend=np.nan))
-        return {"seconds": steps[starts].tolist(), "repeats": np.diff(starts, append=len(steps)).tolist()}
+        steps = values.astype("M8[s]").view(np.int64)
+        steps[1:] = np.diff(steps)
+        edges = np.ones(len(steps) + 1, bool)
+        edges[1:-1] = steps[1:] != steps[:-1]
+        (at,) = edges.nonzero()
+        return {"seconds": steps[at[:-1]].tolist(), "repeats": (at[1:] - at[:-1]).tolist()}
     known = values[np.isfinite(values)]
-    size = np.abs(known).max(initial=0)
+    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
+    size = max(-low, high)
     # Seven digits are plenty, unless the changes are tiny beside the level, as on a totaliser.
-    kind = "f8" if size > 1e30 or (size and np.ptp(known) < 1e-4 * size) else "f4"
+    kind = "f8" if size > 1e30 or high - low < 1e-4 * size else "f4"
     return {"dtype": kind, "bdata": base64.b64encode(values.astype(f"<{kind}").tobytes()).decode()}

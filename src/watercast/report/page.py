@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -17,13 +17,15 @@ from watercast.report.report import Report, charts_in
 from watercast.report.series import Series
 
 MOST_DETAILED = 2_000  # series with charts of their own
+MOST_PACKED = 30_000_000  # bytes of those charts; about what 1,000 hourly series take
 _MOST_AT_ONCE = 30  # series that can be shown, and so printed, together
 
 
 def render(report: Report) -> str:
     """The page. Only the series on show is in the document; the others wait, packed."""
     ranked = list(report.concerns)
-    detailed = ranked[:MOST_DETAILED]
+    packed = list(_within_budget(_packed(report, series) for series in ranked[:MOST_DETAILED]))
+    detailed = ranked[: len(packed)]
     flagged = sum(map(bool, report.concerns.values()))
     page = _templates().get_template("page.html")
     text = page.render(
@@ -33,10 +35,10 @@ def render(report: Report) -> str:
         overview=_overview(report, flagged),
         flagged=flagged,
         detailed=detailed,
-        show_all=len(ranked) <= _MOST_AT_ONCE,
+        show_all=len(ranked) <= min(_MOST_AT_ONCE, len(detailed)),
         first=report.sections(ranked[0]),
         shared=pack({"template": TEMPLATE, "figures": _figures([*report.across, *report.closing])}),
-        packed=(_packed(report, series) for series in detailed),
+        packed=packed,
         plotly=get_plotlyjs(),
         assets={
             name: (files(__package__) / "assets" / f"page.{name}").read_text("utf-8")
@@ -61,6 +63,14 @@ def _overview(report: Report, flagged: int) -> Table:
         cells = {heading: cell for topic in report.topics for heading, cell in topic.cells(series).items()}
         rows.append({"Series": series.name, **({"Attention": attention} if flagged else {}), **cells})
     return Table("", rows)
+
+
+def _within_budget(packed: Iterable[str]) -> Iterator[str]:
+    size = 0
+    for each in packed:
+        yield each
+        if (size := size + len(each)) >= MOST_PACKED:
+            return
 
 
 def _packed(report: Report, series: Series) -> str:

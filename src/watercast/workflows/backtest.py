@@ -114,7 +114,9 @@ class Backtest(Result):
             topics.Accuracy(panel, method, self.table, self.scores, self.summary),
             *([] if errors is None else [Regions(panel, self.comparison, errors)]),
             topics.Misses(panel, method, self.table),
-            topics.Quality(panel, clean_series(panel, method.days_off, panel.length)),
+            topics.Quality(
+                panel, clean_series(panel, method.days_off, panel.length, method.jobs, method.scheduler)
+            ),
             topics.Combination(method, self.weights, self.past_weights),
             topics.Models(panel, method, models(), self.left_out),
         ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,13 +12,16 @@ from watercast.arrays import Bools, Floats, resize
 from watercast.calendar import Calendar
 from watercast.cleaning import Cleaned, Cleaner, Flag, Record
 from watercast.days_off import DaysOff
+from watercast.evaluation.method import workers
+from watercast.evaluation.workers import Map, over_groups
 from watercast.io import read
 from watercast.options.output import OutputOptions
 from watercast.options.pipeline import CalendarOptions
 from watercast.options.reading import ReadOptions
 from watercast.options.settle import settle
+from watercast.options.workers import WorkerOptions
 from watercast.panel import Panel
-from watercast.progress import progress
+from watercast.progress import Tick
 from watercast.workflows.result import Call, Folder, Result, check_folder
 from watercast.workflows.tables import long_table
 
@@ -30,14 +34,19 @@ FLAGS = ["" if flag == Flag.OK else flag.name.lower() for flag in Flag]
 def clean(data: Any, *, out: Folder | None = None, **options: Any) -> "Cleaning":
     """Flag outliers, stuck meters and totaliser glitches in `data`, and fill them and its gaps.
 
-    It takes the reading and calendar options of `forecast`. Nothing is overwritten: the table keeps the
-    raw value beside the cleaned one.
+    It takes the reading, calendar and worker options of `forecast`. Nothing is overwritten: the table keeps
+    the raw value beside the cleaned one.
     """
-    settings = settle(options, ReadOptions, CalendarOptions, OutputOptions)
+    settings = settle(options, ReadOptions, CalendarOptions, WorkerOptions, OutputOptions)
+    reading_options, calendar_options, where, _ = settings
     check_folder(out)
-    reading = read(data, settings[0])
-    series, covariates = clean_tables(reading.panel, DaysOff.of(settings[1]))
-    return Cleaning(Call("clean", data, settings), reading.panel, reading.notes, series, covariates).save(out)
+    reading = read(data, reading_options)
+    panel, days_off, jobs = reading.panel, DaysOff.of(calendar_options), workers(where.jobs)
+    series = _table(
+        panel, panel.ids, panel.values, clean_series(panel, days_off, panel.length, jobs, where.scheduler)
+    )
+    covariates = _covariate_table(panel, days_off) if panel.covariates else None
+    return Cleaning(Call("clean", data, settings), panel, reading.notes, series, covariates).save(out)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,9 +70,13 @@ class Cleaning(Result):
     @property
     def summary(self) -> pd.DataFrame:
         """The number of values with each flag, by series and covariate."""
-        rows = pd.concat(self.tables.values(), ignore_index=True)
-        counts = pd.get_dummies(rows["flag"]).groupby(rows["unique_id"], sort=False).sum()
+        counts = pd.concat(map(self._counts, self.tables.values()))
         return counts.rename(columns={"": "good"}).reset_index()
+
+    def _counts(self, table: pd.DataFrame) -> pd.DataFrame:
+        flags = table["flag"].cat.codes.to_numpy().reshape(-1, self.panel.length)
+        counts = {name: (flags == code).sum(axis=1) for code, name in enumerate(FLAGS)}
+        return pd.DataFrame(counts, pd.Index(table["unique_id"].iloc[:: self.panel.length]))
 
     def _topics(self) -> "list[Topic]":
         from watercast.report import topics
@@ -74,44 +87,38 @@ class Cleaning(Result):
         return [topics.CleaningSummary(self.panel, quality, self.covariates), quality]
 
 
-def clean_series(panel: Panel, days_off: DaysOff, end: int) -> Cleaned:
+def clean_series(
+    panel: Panel, days_off: DaysOff, end: int, jobs: int = 1, scheduler: str | None = None
+) -> Cleaned:
     """The cleaned series by position, as they were known at position `end`."""
-    calendar = Calendar.of(panel.grid, max(end, panel.length), days_off)
-    parts = [_by_position(g.values, Record(g, calendar).series, end, g.excluded) for g in panel.groups()]
+    work = partial(_clean_group, Calendar.of(panel.grid, max(end, panel.length), days_off), end)
+    parts = over_groups(work, panel.groups(), jobs, scheduler, "Cleaning")
     return Cleaned(np.vstack([part.values for part in parts]), np.vstack([part.flags for part in parts]))
 
 
-def clean_tables(panel: Panel, days_off: DaysOff) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """The cleaned series, and the cleaned covariates if there are any."""
-    end = panel.length
-    calendar = Calendar.of(panel.grid, end, days_off)
+def _clean_group(calendar: Calendar, end: int, group: Panel, each: Map, tick: Tick) -> Cleaned:
+    cleaned = _by_position(group.values, Record(group, calendar).series, end, group.excluded)
+    tick(1)
+    return cleaned
 
-    def table(
-        ids: Sequence[str], raw: Floats, cleaner: Cleaner, excluded: Bools | None = None
-    ) -> pd.DataFrame:
-        cleaned = _by_position(raw, cleaner, end, excluded)
-        columns = {"y": cleaned.values, "raw": resize(raw, end), "flag": cleaned.flags}
-        rows = long_table(ids, panel.grid, np.arange(end), columns)
-        return rows.assign(flag=pd.Categorical.from_codes(rows["flag"], FLAGS))
 
-    series, covariates = [], {}
-    groups = panel.groups()
-    with progress("Cleaning", len(groups)) as tick:
-        for group in groups:
-            record = Record(group, calendar)
-            series.append(table(group.ids, group.values, record.series, group.excluded))
-            for whole, (covariate, cleaner) in zip(panel.covariates, record.covariates, strict=True):
-                ids = (
-                    (whole.name,)
-                    if len(whole.values) == 1
-                    else tuple(f"{i} / {whole.name}" for i in group.ids)
-                )
-                if ids not in covariates:
-                    covariates[ids] = table(ids, covariate.values, cleaner)
-            tick(1)
-    return pd.concat(series, ignore_index=True), pd.concat(
-        covariates.values(), ignore_index=True
-    ) if covariates else None
+def _covariate_table(panel: Panel, days_off: DaysOff) -> pd.DataFrame:
+    calendar, tables = Calendar.of(panel.grid, panel.length, days_off), {}
+    shared = all(len(covariate.values) == 1 for covariate in panel.covariates)
+    for group in panel.groups()[: 1 if shared else None]:
+        cleaners = Record(group, calendar).covariates
+        for whole, (covariate, cleaner) in zip(panel.covariates, cleaners, strict=True):
+            ids = (whole.name,) if len(whole.values) == 1 else tuple(f"{i} / {whole.name}" for i in group.ids)
+            if ids not in tables:
+                cleaned = _by_position(covariate.values, cleaner, panel.length, None)
+                tables[ids] = _table(panel, ids, covariate.values, cleaned)
+    return pd.concat(tables.values(), ignore_index=True)
+
+
+def _table(panel: Panel, ids: Sequence[str], raw: Floats, cleaned: Cleaned) -> pd.DataFrame:
+    columns = {"y": cleaned.values, "raw": raw[:, : panel.length], "flag": cleaned.flags}
+    rows = long_table(ids, panel.grid, np.arange(panel.length), columns)
+    return rows.assign(flag=pd.Categorical.from_codes(rows["flag"], FLAGS))
 
 
 def _by_position(raw: Floats, cleaner: Cleaner, end: int, excluded: Bools | None) -> Cleaned:

@@ -1,6 +1,7 @@
 """`diagnose`: what each series is like, and which models suit it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from watercast.analysis.structure import describe
 from watercast.calendar import Calendar
 from watercast.cleaning import History, Record
 from watercast.days_off import DaysOff
+from watercast.evaluation.method import workers
+from watercast.evaluation.workers import Map, over_groups
 from watercast.forecasters import choose_pool
 from watercast.forecasters.base import SLOW_STEPS
 from watercast.forecasters.steering import tilts
@@ -19,8 +22,9 @@ from watercast.options.output import OutputOptions
 from watercast.options.pipeline import CalendarOptions
 from watercast.options.reading import ReadOptions
 from watercast.options.settle import settle
+from watercast.options.workers import WorkerOptions
 from watercast.panel import Panel
-from watercast.progress import progress
+from watercast.progress import Tick
 from watercast.workflows.notes import listed
 from watercast.workflows.result import Call, Folder, Result, check_folder
 
@@ -33,12 +37,12 @@ _FEW = 15  # readings, under which the indicators are only a hint
 def diagnose(data: Any, *, out: Folder | None = None, **options: Any) -> "Diagnosis":
     """Describe each series: its indicators with their ranges, trend, seasons, level shifts, and models.
 
-    It takes the reading and calendar options of `forecast`.
+    It takes the reading, calendar and worker options of `forecast`.
     """
-    settings = settle(options, ReadOptions, CalendarOptions, OutputOptions)
+    settings = settle(options, ReadOptions, CalendarOptions, WorkerOptions, OutputOptions)
     check_folder(out)
     reading = read(data, settings[0])
-    table = _structure(reading.panel, DaysOff.of(settings[1]))
+    table = _structure(reading.panel, DaysOff.of(settings[1]), settings[2])
     notes = (*reading.notes, *_doubts(table))
     return Diagnosis(Call("diagnose", data, settings), reading.panel, notes, table).save(out)
 
@@ -69,20 +73,22 @@ class Diagnosis(Result):
         return [Structure(self.panel, self.table)]
 
 
-def _structure(panel: Panel, days_off: DaysOff) -> pd.DataFrame:
-    calendar, rows = Calendar.of(panel.grid, panel.length + 1, days_off), []
-    with progress("Diagnosing", len(panel.ids)) as tick:
-        for group in panel.groups():
-            history = Record(group, calendar).history(int(calendar.slots[: panel.length].max()) + 1, 0)
-            raw = group.kept
-            usable = np.where(history.observed, history.values, np.nan)
-            for index, models in enumerate(_recommended(history)):
-                row = describe(raw[index], usable[index], calendar, panel.grid)
-                advice = {"recommended": ", ".join(models), "reason": _reason(row)}
-                rows.append({"unique_id": group.ids[index], **row, **advice})
-                tick(1)
-    table = pd.DataFrame(rows)
+def _structure(panel: Panel, days_off: DaysOff, where: WorkerOptions) -> pd.DataFrame:
+    work = partial(_rows, Calendar.of(panel.grid, panel.length + 1, days_off))
+    parts = over_groups(work, panel.groups(), workers(where.jobs), where.scheduler, "Diagnosing")
+    table = pd.DataFrame([row for rows in parts for row in rows])
     return table.assign(shift_time=pd.array(table["shift_time"], panel.times.dtype))
+
+
+def _rows(calendar: Calendar, group: Panel, each: Map, tick: Tick) -> list[dict[str, Any]]:
+    history = Record(group, calendar).history(int(calendar.slots[: group.length].max()) + 1, 0)
+    raw, usable = group.kept, np.where(history.observed, history.values, np.nan)
+    described = each(lambda index: describe(raw[index], usable[index], calendar, group.grid), range(len(raw)))
+    rows = []
+    for name, row, models in zip(group.ids, described, _recommended(history), strict=True):
+        rows.append({"unique_id": name, **row, "recommended": ", ".join(models), "reason": _reason(row)})
+        tick(1 / len(raw))
+    return rows
 
 
 def _recommended(history: History) -> list[list[str]]:

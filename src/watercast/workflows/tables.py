@@ -18,17 +18,19 @@ BOUNDS = tuple(f"forecast-{side}-{level}" for level in LEVELS for side in ("lo",
 
 def long_table(ids: Sequence[str], grid: Grid, positions: Ints, columns: Mapping[str, Any]) -> pd.DataFrame:
     """A row for each series and position. Each column is (series, positions), or an index of times."""
-    series, time = np.divmod(np.arange(len(ids) * len(positions)), max(len(positions), 1))
     flat = {
-        name: column.take(time) if isinstance(column, pd.Index) else np.ravel(column)
+        name: column.take(np.tile(np.arange(len(positions)), len(ids)))
+        if isinstance(column, pd.Index)
+        else np.require(np.ravel(column), requirements="W")  # a panel's arrays are read-only
         for name, column in {"ds": grid.times(positions), **columns}.items()
     }
-    return pd.DataFrame({"unique_id": pd.Index(ids).take(series), **flat})
+    return pd.DataFrame({"unique_id": pd.Index(ids).repeat(len(positions)), **flat}, copy=False)
 
 
 def issued(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of `table` that have a forecast."""
-    return table[table["forecast"].notna()].reset_index(drop=True)
+    kept = table["forecast"].notna()
+    return (table if kept.all() else table[kept]).reset_index(drop=True)
 
 
 def positions_of(issue: Issue) -> Ints:

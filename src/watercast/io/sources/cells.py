@@ -19,6 +19,7 @@ from watercast.io.tables.table import try_cast
 from watercast.options.reading import ReadOptions
 
 TYPED_FROM = 1_000_000  # bytes; a smaller file is quick enough as text
+_LARGE = 10_000_000  # bytes in a column; Arrow's pool would otherwise keep what is freed
 # No leading zero and no more digits than a float holds, so that an id loses nothing as a number.
 _PLAIN = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?|nan|NaN)?")
 
@@ -94,8 +95,13 @@ class Body:
                 strings_can_be_null=True,
             ),
         )
-        columns = [column.combine_chunks() for column in table.columns]
-        return columns + [pa.nulls(table.num_rows, pa.string())] * (self.width - self.usual)
+        columns, rows = table.columns, table.num_rows
+        del table  # so that each column's pieces are freed as soon as they are joined
+        for i in range(len(columns)):
+            columns[i] = columns[i].combine_chunks()
+            if columns[i].nbytes > _LARGE:
+                pa.default_memory_pool().release_unused()
+        return columns + [pa.nulls(rows, pa.string())] * (self.width - self.usual)
 
 
 def count_lines(content: bytes) -> int:
