@@ -18,6 +18,7 @@ from watercast.panel import Panel
 
 SHARE = 0.2  # of the series' mean flow in the period
 LASTS = 7 * 24  # hours until a step is repaired
+CREEPS = 6 * 7 * 24  # hours in which a slow leak grows
 MONTH = 730.5  # hours
 ITALY = {"holidays": "IT", "extra_holiday": ("11-03",)}
 
@@ -106,6 +107,20 @@ def trials(case: Case, sign: int, runs: int, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows).set_index("series").astype(float)
 
 
+def creeps(case: Case, runs: int, seed: int) -> pd.DataFrame:
+    """As `trials`, but the flow takes six weeks to rise by a step's height."""
+    random, panel, rows = np.random.default_rng(seed), case.panel, []
+    for _ in range(runs):
+        starts = random.integers(case.first, panel.length - 2 * CREEPS, len(panel.ids))
+        added = case.heights[:, None] * np.clip((np.arange(panel.length) - starts[:, None]) / CREEPS, 0, 1)
+        alerts = find_alerts(replace(panel, values=panel.values + added), case.days_off, int(starts.min()))
+        for series, start in enumerate(starts):
+            days = [(a.raised - start) / 24 for a in alerts if (a.series, a.kind) == (series, "leak")]
+            taken = min((day for day in days if 0 <= day <= 56), default=np.nan)
+            rows.append({"series": panel.ids[series], "in 8 weeks": taken >= 0, "then: days taken": taken})
+    return pd.DataFrame(rows).set_index("series").astype(float)
+
+
 def recovery(case: Case, weather: Path, pool: dict[str, str]) -> pd.DataFrame:
     """The day-ahead MAE from an origin two days after a step, and on the untouched data: three backtests.
 
@@ -164,6 +179,8 @@ def main() -> None:
         for sign, way in ((1, "up"), (-1, "down")):
             table = trials(case, sign, arguments.runs, seed=2 * arguments.development + (sign > 0))
             show(f"{name}: {len(table)} steps {way}, share flagged", with_mean(table))
+        table = creeps(case, max(arguments.runs // 5, 1), seed=4 + arguments.development)
+        show(f"{name}: {len(table)} slow leaks, share flagged", with_mean(table))
         began = time.process_time()
         find_alerts(case.panel, case.days_off, case.panel.length - 24)
         print(f"\n{name}: checking the last day takes {time.process_time() - began:.2f} CPU-seconds")

@@ -267,3 +267,16 @@ def test_when_there_are_more_series_than_a_group_holds_then_alerts_and_closures_
     values[17, T:] *= 1.5
     (alert,) = found(values, closed=[(17, "burst", T + DAY), (7, "burst", T + 20)])
     assert (alert.series, alert.end) == (17, T + DAY)
+
+
+def test_when_the_first_reading_after_a_gap_is_low_then_the_rest_is_no_burst():
+    values = flows()
+    values[0, T - 3 * DAY : T], values[0, T] = np.nan, values[0, T] - 2 * STEP
+    assert kinds(found(values)) == ["silent"]
+
+
+def test_when_a_drop_lasts_half_a_year_then_its_alert_ends():
+    values = flows(40)
+    values[0, T:] -= STEP
+    (alert,) = found(values)
+    assert alert.end == pytest.approx(T + 26 * WEEK, abs=4 * DAY)

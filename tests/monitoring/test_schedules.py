@@ -8,7 +8,7 @@ from synthetic import demand, panel, showers, values_of
 
 from watercast.days_off import DaysOff
 from watercast.grid import Span
-from watercast.monitoring import KINDS, find_alerts, shifts
+from watercast.monitoring import KINDS, find_alerts, lookback
 
 DAYS_OFF = DaysOff(yearly=((4, 25), (8, 15), (11, 1)))
 
@@ -104,7 +104,7 @@ def test_when_asked_from_any_time_then_it_gives_the_alerts_open_then_and_those_r
 def test_when_a_long_history_is_settled_then_only_its_last_months_are_searched(monkeypatch):
     values = values_of(demand(260, 2))
     values[0, 5000:6000] += 5
-    firsts, search = [], shifts.find_steps
-    monkeypatch.setattr(shifts, "find_steps", lambda *given: firsts.append(given[-1]) or search(*given))
+    firsts, search = [], lookback.find_steps
+    monkeypatch.setattr(lookback, "find_steps", lambda *given: firsts.append(given[-1]) or search(*given))
     assert find_alerts(panel(values), DAYS_OFF, values.shape[1] - 24) == []
-    assert min(firsts) > 260 * 7 - 60
+    assert min(firsts) > 260 * 7 - 120

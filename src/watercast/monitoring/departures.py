@@ -65,7 +65,9 @@ def departures(levels: Levels) -> list[Departure]:
     calendar, averages = levels.days.calendar, _Averages(levels)
     rules = {calendar.hours(rule.hours / 3): rule for rule in sorted(_RULES, key=lambda r: -r.deviations)}
     slow = either(levels.earlier(levels.daily, 5), levels.earlier(levels.daily, 2 * NOISE_DAYS))
-    usual = 0.6 * either(averages.mean(max(calendar.day, 2)), slow) + 0.4 * slow
+    lately = max(calendar.day, 2)
+    read = (moving_sum(np.isfinite(levels.values), lately - 1) / lately).astype(np.float32)
+    usual = slow + 0.6 * read * either(averages.mean(lately) - slow, 0.0)
     return [_test(levels, averages, usual, third, rules[third]) for third in sorted(rules)]
 
 

@@ -14,6 +14,7 @@ from watercast.monitoring.weeks import NEVER, Weeks
 
 RETURN_DAYS = 28  # a rise after a longer drop is a burst, so that a change of season hides none
 GRACE_DAYS = 3  # how long after an episode its end may still show as a step
+RELAPSE_DAYS = 7  # how long after a burst the weekly level may still be that of the burst
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Log:
         """A step ends the opposite episodes that it undoes, and is news only if it goes beyond them."""
         day, kind = self._day, BURST if step.sign > 0 else DROP
         homes = self._undo(step)
-        same = [e for e in self.episodes if e.kind == kind and _bears_on(e, step, 7 * day, day)]
+        same = [e for e in self.episodes if e.kind == kind and _bears_on(e, step, RELAPSE_DAYS * day, day)]
         if any(episode.open_at(step.raised) for episode in same):  # it may only be back from a pause
             recent = (e.step for e in self._returns if e.step.raised >= step.start - GRACE_DAYS * day)
             homes += [pause.before for pause in recent if pause.sign != step.sign]
@@ -61,7 +62,7 @@ class Log:
             homes.append(float(self.weeks.month[step.series, step.start // day]) + step.margin / 2)
         else:  # after a brief repair, the last week's level is still that of the first burst
             limit = max([limit, *(episode.limit for episode in same if episode.cleared < step.raised)])
-        end, cleared = self._end(step, step.before, step.start, limit)
+        end, cleared = homecoming(self.levels, step, step.before, step.start, limit)
         if cleared == NEVER and limit < self.levels.days.end:
             end, cleared = max(limit + 1 - 4 * day, step.raised + 1), limit
         episode = Episode(kind, step, limit, end, cleared, self._accepted(kind, step), step.before)
@@ -122,7 +123,7 @@ class Log:
             if episode.cleared >= step.start and old.raised < step.start:
                 home -= self._height(episode, step.start)
                 homes.append(home)
-                end, cleared = self._end(old, home, step.start, step.raised + GRACE_DAYS * day)
+                end, cleared = homecoming(self.levels, old, home, step.start, step.raised + GRACE_DAYS * day)
                 if (cleared := max(cleared, step.raised)) < episode.cleared:
                     self.episodes[index] = replace(episode, end=end, cleared=cleared)
         return homes
@@ -136,25 +137,26 @@ class Log:
         first_day = self.levels.between(step.series, step.start, min(step.raised + self._day, now))
         return float(median(first_day)) - step.before
 
-    def _end(self, step: Step, home: float, first: int, last: int) -> tuple[int, int]:
-        """When the flow went back to `home` and when that was clear, looking from `first` to `last`.
-
-        Readings vote. The longer an episode has lasted, the larger the lead that ends it.
-        """
-        calendar, first = self.levels.days.calendar, max(first, step.raised + 1)
-        flow = self.levels.between(step.series, first, min(last + 1, self.levels.days.end))
-        away = step.sign * (flow - home) - min(abs(step.after - step.before) / 2, step.margin)
-        votes = np.r_[0, -np.sign(either(away, 0.0)).cumsum()]
-        age = first - step.start + np.arange(len(votes))
-        needed = np.clip(age / 3, max(calendar.hours(4), 2), max(calendar.hours(36), 3))
-        clear = np.flatnonzero(votes - np.minimum.accumulate(votes) >= needed)
-        if not len(clear):
-            return NEVER, NEVER
-        count = int(clear[0])
-        return first + count - int(votes[count::-1].argmin()), first + count - 1
-
     def _accepted(self, kind: str, step: Step) -> int:
         return min((slot for each, slot in self.closed if each == kind and slot > step.raised), default=NEVER)
+
+
+def homecoming(levels: Levels, step: Step, home: float, first: int, last: int) -> tuple[int, int]:
+    """When the flow went back to `home` and when that was clear, looking from `first` to `last`.
+
+    Readings vote. The longer an episode has lasted, the larger the lead that ends it.
+    """
+    calendar, first = levels.days.calendar, max(first, step.raised + 1)
+    flow = levels.between(step.series, first, min(last + 1, levels.days.end))
+    away = step.sign * (flow - home) - min(abs(step.after - step.before) / 2, step.margin)
+    votes = np.r_[0, -np.sign(either(away, 0.0)).cumsum()]
+    age = first - step.start + np.arange(len(votes))
+    needed = np.clip(age / 3, max(calendar.hours(4), 2), max(calendar.hours(36), 3))
+    clear = np.flatnonzero(votes - np.minimum.accumulate(votes) >= needed)
+    if not len(clear):
+        return NEVER, NEVER
+    count = int(clear[0])
+    return first + count - int(votes[count::-1].argmin()), first + count - 1
 
 
 def _bears_on(episode: Episode, step: Step, within: int, day: int) -> bool:

@@ -61,8 +61,10 @@ class Levels:
 
     @cached_property
     def daily(self) -> Floats:
-        """(series, days): the median."""
-        return median(self.days.by_day(self.values))
+        """(series, days): the median, for the days that were mostly read."""
+        return np.where(
+            np.isnan(self.days.mean[:, self.first :]), np.nan, median(self.days.by_day(self.values))
+        )
 
     @cached_property
     def noise(self) -> Floats:

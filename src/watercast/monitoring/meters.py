@@ -15,6 +15,7 @@ from watercast.grid import DAY
 from watercast.monitoring.alert import SILENT, STUCK, Alert
 from watercast.monitoring.days import run_length, usual_run
 from watercast.panel import Panel
+from watercast.rain import rain_like
 
 _HOURS = 6
 _CONTEXT_DAYS = 70  # holds the earlier days that the cleaning's rule compares with
@@ -48,7 +49,10 @@ def stuck_meters(panel: Panel, calendar: Calendar, since: int) -> Iterator[Alert
         for start, stop in long:
             index = int(np.searchsorted(positions, start))
             if index < len(positions) and positions[index] < stop:
-                raised = _proven(values[row], calendar, int(calendar.slots[positions[index]]))
+                slot = int(calendar.slots[positions[index]])
+                if rain_like(values[row, max(slot - _CONTEXT_DAYS * calendar.day, 0) : slot])[-1]:
+                    continue  # as in cleaning: rain stays at zero for weeks
+                raised = _proven(values[row], calendar, slot)
                 yield _fault(panel, STUCK, (row, start, raised, max(stop, raised + 1)))
 
 
