@@ -32,6 +32,12 @@ def median(values: Floats) -> Floats:
 
 def mean(values: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
     """The mean of the known values; NaN where there are none."""
+    if axis == -1 and values.ndim > 1 and values.shape[-1]:  # holes are few: mend only the rows with one
+        with np.errstate(invalid="ignore"):
+            means = values.mean(axis=-1)
+        if (holed := ~np.isfinite(means)).any():
+            means[holed] = mean(values[holed], axis=1)
+        return means
     known = np.isfinite(values)
     return ratio(np.where(known, values, 0).sum(axis=axis), known.sum(axis=axis))
 
@@ -116,3 +122,24 @@ def interpolate(values: Floats) -> Floats:
     left, right = latest(known), times[-1] - latest(known[..., ::-1])[..., ::-1]
     before, after = carry(values), carry(values[..., ::-1])[..., ::-1]
     return before + (after - before) * ratio(times - left, right - left, 0.0)
+
+
+def drain(inflow: Floats, steps: float) -> Floats:
+    """The outflow of a linear reservoir that starts empty and holds its inflow for a mean of `steps`."""
+    keep, size = np.exp(-1 / steps), inflow.shape[-1]
+    outflow, reach = (1 - keep) * inflow, 1
+    # Each pass doubles the stretch summed. scipy.signal.lfilter does the same, but takes a second to import.
+    while reach < size and keep > 1e-12:
+        outflow[..., reach:] += keep * outflow[..., :-reach]
+        keep, reach = keep**2, 2 * reach
+    return outflow
+
+
+def arrived(values: Floats, delay: Ints) -> Floats:
+    """From (origins, ..., leads), what becomes known at each: a lead's value of `delay` origins ago."""
+    known = np.full_like(values, np.nan)
+    for steps in np.unique(delay[delay < len(values)]):
+        (leads,) = np.nonzero(delay == steps)
+        span = slice(leads[0], leads[-1] + 1)  # delays never fall with the lead
+        known[steps:, ..., span] = values[:-steps, ..., span]
+    return known

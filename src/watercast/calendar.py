@@ -101,10 +101,10 @@ class Calendar:
         """The first position in or after each of `slots`."""
         return np.searchsorted(self._first_open, slots)
 
-    def to_slots(self, values: Floats) -> Floats:
-        """Values by position, (rows, time), as values by slot: the mean of a slot's known values."""
-        values = values[:, : len(self.slots)]
-        slots = self.slots[: values.shape[1]]
+    def to_slots(self, values: Floats, start: int = 0) -> Floats:
+        """Values by position from `start`, (rows, time), as values by slot: the mean of those known."""
+        values = values[:, : len(self.slots) - start]
+        slots = self.slots[start : start + values.shape[1]]
         known = np.isfinite(values)
         totals = [np.bincount(slots, row) for row in np.where(known, values, 0)]
         return ratio(np.array(totals), np.array([np.bincount(slots, row) for row in known]))

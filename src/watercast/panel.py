@@ -41,6 +41,15 @@ class Covariate:
     def __post_init__(self) -> None:
         self.values.setflags(write=False)
 
+    def rows(self, rows: slice) -> "Covariate":
+        """The covariate of some of the series."""
+
+        def cut(values: Floats) -> Floats:
+            return values if len(values) == 1 else values[rows]
+
+        vintages = tuple(Vintage(vintage.origin, cut(vintage.values)) for vintage in self.vintages)
+        return replace(self, values=cut(self.values), vintages=vintages)
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
@@ -78,8 +87,6 @@ class Panel:
         return [self._rows(slice(*pair)) for pair in pairwise(edges)]
 
     def _rows(self, rows: slice) -> "Panel":
-        covariates = tuple(
-            c if len(c.values) == 1 else replace(c, values=c.values[rows]) for c in self.covariates
-        )
+        covariates = tuple(c.rows(rows) for c in self.covariates)
         excluded = None if self.excluded is None else self.excluded[rows]
         return Panel(self.ids[rows], self.values[rows], self.grid, self.units[rows], covariates, excluded)

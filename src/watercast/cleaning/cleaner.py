@@ -46,10 +46,10 @@ class Cleaner:
         calendar: Calendar,
         *,
         wet: Bools | None = None,
-        rain: bool = False,
+        rain: Bools | bool = False,
         stuck_hours: float = 4,
     ) -> None:
-        """`wet` marks the times at which rain explains a peak; `rain` says that `raw` itself is rain."""
+        """`wet` marks the times at which rain explains a peak; `rain` says which rows are rain themselves."""
         overflow = np.abs(raw) > 1e15  # loggers write the largest float for "no reading"
         self.raw = raw = np.where(overflow, np.nan, raw)
         self.calendar, self.stuck_hours = calendar, stuck_hours
@@ -61,18 +61,19 @@ class Cleaner:
     def until(self, end: int) -> Cleaned:
         """The slots before `end`, which is at most the length of `raw`."""
         if end == self.raw.shape[1]:
-            return self._final
+            return self.final
         settled = max(end - self.lag, 0)
         context = max(self.calendar.memory, 5 * self.calendar.season, 30)
         first = max(settled - context, 0) // self.calendar.period
         recent, skip = self._clean(first, end), settled - first * self.calendar.period
         return Cleaned(
-            np.hstack([self._final.values[:, :settled], recent.values[:, skip:]]),
-            np.hstack([self._final.flags[:, :settled], recent.flags[:, skip:]]),
+            np.hstack([self.final.values[:, :settled], recent.values[:, skip:]]),
+            np.hstack([self.final.flags[:, :settled], recent.flags[:, skip:]]),
         )
 
     @cached_property
-    def _final(self) -> Cleaned:
+    def final(self) -> Cleaned:
+        """All the slots."""
         return self._clean(0, self.raw.shape[1])
 
     def _clean(self, first_cycle: int, end: int) -> Cleaned:

@@ -50,7 +50,7 @@ def aggregate(
 
     `outcomes` is (origins, series, leads). NaN marks an absent expert or a missing outcome. A lead's
     outcome becomes known `delay` origins after its forecast: more than 1 where horizons overlap.
-    `tilts`, (origins, experts, series), multiply the weights by what else was known at each origin.
+    `tilts`, (origins, experts, series, 1 or leads), multiply the weights by what else was known then.
     """
     origins, count, *cell = experts.shape
     series, leads = np.arange(cell[0]), np.arange(cell[-1])
@@ -68,7 +68,7 @@ def aggregate(
         awake = np.isfinite(experts[origin])[:, None]
         shares = learner.weights * awake
         if tilts is not None:
-            shares *= tilts[origin][:, None, :, None, None]
+            shares *= tilts[origin][:, None, :, None]
         total = shares.sum(axis=0)
         mixed = (shares * np.where(awake, experts[origin][:, None], 0)).sum(axis=0)
         issued[origin] = np.sort(ratio(mixed, total), axis=-2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from watercast.arrays import Floats, Ints, carry, either, latest, pad, ratio, resize
+from watercast.arrays import Floats, Ints, arrived, carry, either, latest, pad, ratio, resize
 
 LEVELS = (80, 95)
 QUANTILES = (0.1, 0.9, 0.025, 0.975)  # the bounds of those levels, in the order of the tables' columns
@@ -47,14 +47,13 @@ def _expected_size(sizes: Floats, delay: Ints, day: int, half_life: float) -> tu
     """
     origins, _, horizon = sizes.shape
     leads = np.arange(horizon)
-    source = np.maximum(np.arange(origins)[:, None] - delay, -1)
-    arrived = np.concatenate([sizes, np.full_like(sizes[:1], np.nan)])[source, :, leads].swapaxes(1, 2)
-    known = np.isfinite(arrived)
+    errors = arrived(sizes, delay)
+    known = np.isfinite(errors)
     age = np.arange(origins)[:, None] - np.arange(origins)
 
     def so_far(life: float) -> tuple[Floats, Floats]:
         weight = np.tril(0.5 ** (np.abs(age) / life))
-        return np.tensordot(weight, either(arrived, 0.0), 1), np.tensordot(weight, known, 1)
+        return np.tensordot(weight, either(errors, 0.0), 1), np.tensordot(weight, known, 1)
 
     def overall(total: Floats, count: Floats) -> Floats:
         return ratio(total.sum(axis=-1, keepdims=True), count.sum(axis=-1, keepdims=True))

@@ -1,6 +1,11 @@
 """Work kept from one run to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from watercast.evaluation.packing import pack, unpack
+
+T = TypeVar("T")
 
 
 class Cache:
@@ -9,8 +14,33 @@ class Cache:
     Any entry may be dropped or damaged: the walk then does that work again, with the same result.
     """
 
-    def __init__(self, stored: Mapping[str, bytes]) -> None:
+    def __init__(self, stored: Mapping[str, bytes], prefix: str = "") -> None:
         """`stored` is only read, and from several threads."""
-        self._stored = stored
+        self._stored, self._prefix = stored, prefix
         self.added: dict[str, bytes] = {}  # to be kept
         self.used: set[str] = set()  # the stored entries that served
+
+    def fetch(self, key: str, compute: Callable[[], T], keep: Callable[[T], bool] = lambda _: True) -> T:
+        """The stored value or else `compute()`, which is added if it can be packed and `keep` agrees."""
+        key = self._prefix + key
+        if key in self._stored and (found := unpack(self._stored[key])) is not None:
+            self.used.add(key)
+            return found
+        value = compute()
+        if keep(value) and (packed := pack(value)):
+            self.added[key] = packed
+        return value
+
+    def part(self, prefix: str) -> "Cache":
+        """A cache of one group's entries."""
+        return Cache(self._stored, f"{prefix}/")
+
+    def absorb(self, added: dict[str, bytes], used: set[str]) -> None:
+        """Take in what a part did."""
+        self.added |= added
+        self.used |= used
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A part takes its entries along to another process."""
+        own = {key: self._stored[key] for key in self._stored if key.startswith(self._prefix)}
+        return Cache, (own, self._prefix)

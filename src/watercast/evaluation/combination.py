@@ -8,20 +8,23 @@ from watercast.arrays import Floats, Ints, either, ratio
 from watercast.calendar import Calendar
 from watercast.combine.boa import BOA, aggregate
 from watercast.combine.intervals import error_quantiles
+from watercast.combine.merit import merit
 from watercast.combine.pooled import pooled_quantiles
 from watercast.combine.selection import choose
+from watercast.combine.stepwise import select
 from watercast.evaluation.method import Method
 from watercast.forecasters.base import SLOW_STEPS
 
 
 @dataclass(frozen=True)
 class Trail:
-    """Evenly spaced origins, ending with the one to issue at."""
+    """Evenly spaced origins, and then the one to issue at, which may come sooner."""
 
     experts: Floats  # (origins, experts, series, leads); the first expert is the naive one
     tilts: Floats  # (origins, experts, series)
     outcomes: Floats  # (origins, series, leads); NaN unless known at the last origin
     stride: int
+    spread: Floats | float = 1.0  # like `outcomes`: the size of errors to expect, against 1 in dry weather
 
     @property
     def delay(self) -> Ints:
@@ -39,12 +42,14 @@ def combine(trail: Trail, method: Method, calendar: Calendar) -> tuple[Floats, F
             experts, trail.outcomes, prior, trail.delay, for_all=method.choose == "consistent"
         )
         return ratio((weights * either(trail.experts, 0.0)).sum(axis=1), weights.sum(axis=1)), weights
-    # Weights are smoothed over about two days, three hours, half a day or a week, as proves best.
-    penalties = dict.fromkeys(float(calendar.hours(hours) ** 2) for hours in (48, 3, 12, 200))
-    settings = BOA(smoothing=tuple(penalties), forget=0.02, fixed_share=0.002, gain=2)
-    learned = aggregate(
-        experts[..., None, :], trail.outcomes, prior, settings, trail.delay, trail.tilts[pool]
-    )
+    # Weights are smoothed over about two days or three hours, as proves best.
+    penalties = tuple(dict.fromkeys(float(calendar.hours(hours) ** 2) for hours in (48, 3)))
+    if method.select:
+        subset = select(experts, trail.outcomes, trail.delay, calendar.day, BOA(smoothing=penalties[:1]))
+        experts = np.where(subset, experts, np.nan)
+    tilts = trail.tilts[pool][..., None] * merit(experts, trail.outcomes, prior, trail.delay, calendar.day)
+    settings = BOA(smoothing=penalties, forget=0.02)
+    learned = aggregate(experts[..., None, :], trail.outcomes, prior, settings, trail.delay, tilts)
     weights[pool] = learned.weights[..., 0, :]
     ends = np.fmin.reduce(experts, axis=1), np.fmax.reduce(experts, axis=1)  # rounding can overstep them
     return np.clip(learned.forecasts[..., 0, :], *ends), weights
@@ -57,4 +62,5 @@ def quantiles(trail: Trail, forecasts: Floats, calendar: Calendar) -> Floats:
     if calendar.step.cadence in SLOW_STEPS:
         return pooled_quantiles(errors, forecasts, calendar.season, trail.stride)
     half_life = max(14 * calendar.day / trail.stride, 2 if calendar.day > 1 else 8)
-    return error_quantiles(errors, trail.delay, calendar.day, half_life)
+    spread = np.broadcast_to(trail.spread, errors.shape)
+    return spread[-1] * error_quantiles(errors / spread, trail.delay, calendar.day, half_life)

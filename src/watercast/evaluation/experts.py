@@ -1,60 +1,85 @@
 """Running the models: one fit, then a forecast from each origin until the next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 from watercast.arrays import Floats, latest
 from watercast.cleaning import History
-from watercast.forecasters import Expert, Needs, Predictor
+from watercast.errors import InputError
+from watercast.forecasters import Expert, Model, Needs, Predictor
+from watercast.forecasters.base import Fitted
 from watercast.forecasters.steering import tilts
+from watercast.forecasters.views import Viewer
+
+Recall = Callable[[str, Callable[[], Any]], Any]
+_FAILED = "it failed with"
 
 
 @dataclass(frozen=True)
-class Advice:
+class Advice(Fitted):
     """Each expert's forecast from one origin."""
 
     forecasts: Floats  # (experts, series, horizon); NaN where an expert is left out
     left_out: dict[tuple[int, int], str]  # why, by expert and series
     silent: Floats  # (series,): slots since the last real reading; infinite if there is none
     tilts: Floats  # (experts, series): how the series' structure scales each weight
+    spread: Floats  # (series, horizon): the size of errors to expect, against 1 in dry weather
+
+    @property
+    def failed(self) -> bool:
+        """Whether a model failed, which it may not do another time."""
+        return any(reason.startswith(_FAILED) for reason in self.left_out.values())
 
 
-def fit_experts(experts: Sequence[Expert], history: History) -> list[Predictor | str]:
-    """Each expert's predictor, or the reason why there is none."""
-    fitted: list[Predictor | str] = []
-    for expert in experts:
-        needs = expert.model.needs
+@dataclass(frozen=True)
+class Fit:
+    """What one refit learned."""
+
+    viewer: Viewer
+    predictors: list[Predictor | str]  # each expert's, or the reason why there is none
+
+
+def fit_experts(experts: Sequence[Expert], history: History, recall: Recall = lambda _, fit: fit()) -> Fit:
+    """Fit each expert on the view that it needs. `recall` may supply a named part from an earlier run."""
+    viewed = any(expert.model.needs.view != "whole" for expert in experts)
+    viewer = recall("views", lambda: Viewer.fit(history)) if viewed else Viewer([], None)
+    views = cache(lambda: viewer.views(history, level=False))
+
+    def fit(model: Model) -> Predictor | str:
+        needs = model.needs
         if unmet := needs.unmet(history.calendar.step, history.drivers):
-            fitted.append(unmet)
-        elif needs.seasonal and history.calendar.season == 1:
-            fitted.append(f"a step of {history.calendar.step} has no season")
-        elif needs.learns and history.readings.max() < needs.least(history.calendar):
-            fitted.append(f"{_too_few(needs, history)} at its last refit")
-        else:
-            try:
-                fitted.append(expert.model.fit(history))
-            except Exception as error:  # whatever a model does, the others still forecast
-                fitted.append(_failure(error))
-    return fitted
+            return unmet
+        if needs.seasonal and history.calendar.season == 1:
+            return f"a step of {history.calendar.step} has no season"
+        if needs.learns and history.readings.max() < needs.least(history.calendar):
+            return f"{_too_few(needs, history)} at its last refit"
+        try:
+            return model.fit(views()[needs.view] if needs.learns else history)
+        except InputError:  # the user must mend this, and must not get another pool meanwhile
+            raise
+        except Exception as error:  # whatever a model does, the others still forecast
+            return _failure(error)
+
+    return Fit(viewer, [recall(expert.name, partial(fit, expert.model)) for expert in experts])
 
 
-def consult(
-    experts: Sequence[Expert], fitted: Sequence[Predictor | str], history: History, steered: bool = False
-) -> Advice:
+def consult(experts: Sequence[Expert], fit: Fit, history: History, steered: bool = False) -> Advice:
     """The forecasts from the history's origin."""
     last = latest(history.observed)[:, -1]
     silent = np.where(last >= 0, history.origin - 1 - last, np.inf)
     alive = silent <= history.calendar.memory
     forecasts = np.full((len(experts), len(alive), history.horizon), np.nan)
     low, high = (pick.reduce(history.values, axis=1, keepdims=True) for pick in (np.fmin, np.fmax))
-    left_out = {}
-    for index, (expert, predictor) in enumerate(zip(experts, fitted, strict=True)):
+    left_out, views = {}, fit.viewer.views(history, level=True)
+    for index, (expert, predictor) in enumerate(zip(experts, fit.predictors, strict=True)):
         reason = predictor if isinstance(predictor, str) else expert.model.needs.otherwise
         if not isinstance(predictor, str) and alive.any():
             try:
-                forecasts[index] = predictor(history)
+                forecasts[index] = _whole(predictor, views[expert.model.needs.view])
             except Exception as error:
                 reason = _failure(error)
         if not expert.model.needs.drivers:  # a constant is forecast exactly, without the model's rounding
@@ -69,9 +94,15 @@ def consult(
                 else _too_few(expert.model.needs, history)
             )
     names = [expert.name for expert in experts]
-    return Advice(
-        forecasts, left_out, silent, tilts(names, history) if steered else np.ones(forecasts.shape[:2])
-    )
+    response = views["dry"].response
+    spread = response.spread[:, history.origin :] if response else np.ones(forecasts.shape[1:])
+    tilted = tilts(names, history) if steered else np.ones(forecasts.shape[:2])
+    return Advice(forecasts, left_out, silent, tilted, spread)
+
+
+def _whole(predictor: Predictor, view: History) -> Floats:
+    """The forecast of a view, with the response to the weather put back."""
+    return predictor(view) + view.response.flow[:, view.origin :] if view.response else predictor(view)
 
 
 def _too_few(needs: Needs, history: History) -> str:
@@ -79,4 +110,4 @@ def _too_few(needs: Needs, history: History) -> str:
 
 
 def _failure(error: Exception) -> str:
-    return f"it failed with {type(error).__name__}: {error}"
+    return f"{_FAILED} {type(error).__name__}: {error}"

@@ -1,15 +1,17 @@
 """The settings of the whole method, checked against the data."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 from watercast.days_off import DaysOff
 from watercast.errors import InputError, require_extra
-from watercast.evaluation.horizon import Length
+from watercast.evaluation.horizon import Length, parse_time
 from watercast.forecasters import NAIVE, Expert, choose_pool
 from watercast.forecasters.base import SLOW_STEPS
-from watercast.grid import DAY
+from watercast.forecasters.chronos import Chronos
+from watercast.grid import DAY, Span
 from watercast.options.pipeline import CalendarOptions, MethodOptions
 from watercast.panel import Panel
 
@@ -26,6 +28,8 @@ class Method:
     choose: str | None = None  # "best" or "consistent"; None to blend
     steered: bool = False
     scheduler: str | None = None  # the address of a Dask cluster
+    select: bool = False  # blend a subset, chosen stepwise for each series
+    skipped: tuple[int, ...] = ()  # positions whose outcomes do not teach the weights
 
     @classmethod
     def of(cls, panel: Panel, calendar: CalendarOptions, options: MethodOptions) -> Self:
@@ -33,14 +37,20 @@ class Method:
         grid, choose = panel.grid, options.choose and options.choose.lower()
         if choose not in (None, "best", "consistent"):
             raise InputError(f'--choose: "{options.choose}" is no way to choose. Write best or consistent.')
+        if choose and options.select:
+            raise InputError("--choose takes one model and --select blends several. Give one of them.")
+        preset = (options.preset or "").lower()
         horizon, cadence = Length.horizon(options.horizon, grid), grid.step.cadence
         if cadence == "monthly" and horizon.span.seconds > 750 * DAY:
             cadence = (
                 "annual"  # years ahead, growth matters most, and the direct models have seen none so long
             )
         pool = choose_pool(cadence, options.preset, options.models)
-        if not options.models:  # a preset holds what suits the data; a named model is told why it does not
-            pool = tuple(e for e in pool if not e.model.needs.unmet(grid.step, panel.covariates))
+        from_preset = bool(preset) or not options.models
+        if from_preset:  # a preset holds what suits the data; a named model is told why it does not
+            pool = tuple(e for e in pool if e.own or not e.model.needs.unmet(grid.step, panel.covariates))
+        if options.chronos:
+            pool = _with_source(pool, options.chronos)
         for expert in pool:
             require_extra(expert.model.needs.extra, f"The model {expert.name}")
         return cls(
@@ -50,14 +60,30 @@ class Method:
             Length.parse(options.window, "--window", grid) if options.window else None,
             workers(options.jobs),
             choose,
-            grid.step.cadence in SLOW_STEPS and not (options.models or options.fixed_pool),
+            grid.step.cadence in SLOW_STEPS and from_preset and not options.fixed_pool,
             options.scheduler,
+            options.select or (grid.step.cadence == "sub-daily" and preset == "paper" and not choose),
+            _weeks(options.skip_week, panel),
         )
 
     @property
     def experts(self) -> tuple[Expert, ...]:
         """The pool, beginning with the naive forecast, which is always run as the yardstick."""
         return self.pool if self.pool[0].name == NAIVE.name else (NAIVE, *self.pool)
+
+
+def _with_source(pool: tuple[Expert, ...], source: str) -> tuple[Expert, ...]:
+    if not any(isinstance(expert.model, Chronos) for expert in pool):
+        raise InputError("--chronos: this pool has no Chronos-2. Add --preset best, or name it in --models.")
+    return tuple(
+        replace(e, model=replace(e.model, source=source)) if isinstance(e.model, Chronos) else e for e in pool
+    )
+
+
+def _weeks(starts: Sequence[str], panel: Panel) -> tuple[int, ...]:
+    week = Length(Span(7, "day"), panel.grid)
+    firsts = (parse_time(text, "--skip-week", panel.grid) for text in starts)
+    return tuple(p for first in firsts for p in range(max(first, 0), min(week.after(first), panel.length)))
 
 
 def workers(jobs: str | None) -> int:

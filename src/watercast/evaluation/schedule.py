@@ -16,6 +16,7 @@ class Schedule:
     calendar: Calendar
     first: int  # the first reading
     horizon: int
+    windows: int = 1  # 2 to select models: one window of burn-in, and one of test
 
     def refit(self, origin: int) -> int:
         """The latest refit at or before `origin`. They come more often while there is little history."""
@@ -30,16 +31,25 @@ class Schedule:
         period = max((p for p in periods if 3 * p <= origin - self.first), default=periods[0])
         return origin - (origin + calendar.epoch) % period
 
-    def trail(self, origin: int) -> range:
-        """Evenly spaced origins over a trailing window, ending with `origin` itself."""
+    def stride(self, origin: int) -> int:
+        """The distance between the past origins that teach `origin`."""
         calendar = self.calendar
         if not calendar.daily:
-            stride = -(-self.horizon // 12)
-            count = 36
-        elif self.horizon <= calendar.day or origin - self.first < 6 * calendar.season:
-            stride, count = calendar.day, 105
+            return -(-self.horizon // 12)
+        if self.horizon <= calendar.day or origin - self.first < 6 * calendar.season:
+            return calendar.day
+        return calendar.season * -(-self.horizon // (4 * calendar.season))
+
+    def trail(self, origin: int) -> list[int]:
+        """Those past origins, and then `origin` itself.
+
+        They are at its time of day, but on days fixed to the calendar, so that tomorrow has the same ones.
+        """
+        calendar, stride = self.calendar, self.stride(origin)
+        last = origin - stride
+        if calendar.daily:
+            count = 105 if stride == calendar.day else 15 if calendar.day > 1 else 52
+            last = origin - (((origin + calendar.epoch) // calendar.day * calendar.day) % stride or stride)
         else:
-            stride = calendar.season * -(-self.horizon // (4 * calendar.season))
-            count = 15 if calendar.day > 1 else 52
-        count = max(min(count, (origin - self.first - 1) // stride), 0)
-        return range(origin - count * stride, origin + 1, stride)
+            count = 36
+        return [*range(last, self.first, -stride)[: count * self.windows][::-1], origin]

@@ -1,17 +1,20 @@
 """The one walk-forward engine. A forecast is a walk with a single origin."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from typing import Any
 
 import numpy as np
 
-from watercast.arrays import Floats, Ints, latest, resize
+from watercast.arrays import Ints, either, resize
 from watercast.calendar import Calendar
-from watercast.cleaning import Flag, History, Record
+from watercast.cleaning import Record
+from watercast.evaluation.advisers import Advisers, Occasion
 from watercast.evaluation.cache import Cache
 from watercast.evaluation.combination import Trail, combine, quantiles
-from watercast.evaluation.experts import Advice, consult, fit_experts
+from watercast.evaluation.experts import Advice
 from watercast.evaluation.horizon import clock_slack
 from watercast.evaluation.issue import Issue, Track
 from watercast.evaluation.method import Method
@@ -20,6 +23,8 @@ from watercast.evaluation.workers import Map, over_groups
 from watercast.panel import Panel
 from watercast.progress import Tick
 
+_CALIBRATING_WEEKS = 4  # of kept weather forecasts, before the intervals learn from them
+
 
 def walk_forward(
     panel: Panel, method: Method, origins: Sequence[int], cache: Cache | None = None
@@ -27,35 +32,45 @@ def walk_forward(
     """What would have been issued at each of `origins`, which are rising positions on the grid."""
     reach = max(origins[-1] + 2 * method.horizon.slots + 2 * clock_slack(panel.grid), panel.length) + 1
     work = partial(_walk, method, Calendar.of(panel.grid, reach, method.days_off), origins)
-    parts = over_groups(work, panel.groups(), method.jobs, method.scheduler)
+    groups = [(group, cache and cache.part(str(index))) for index, group in enumerate(panel.groups())]
+    parts, changes = zip(*over_groups(work, groups, method.jobs, method.scheduler), strict=True)
+    if cache:
+        for change in changes:
+            cache.absorb(*change)
     return [Issue.joined(issues) for issues in zip(*parts, strict=True)]
 
 
 def _walk(
-    method: Method, calendar: Calendar, origins: Sequence[int], group: Panel, each: Map, tick: Tick
-) -> list[Issue]:
-    return _Walk(group, method, calendar).run(origins, each, tick)
+    method: Method,
+    calendar: Calendar,
+    origins: Sequence[int],
+    group: tuple[Panel, Cache | None],
+    each: Map,
+    tick: Tick,
+) -> tuple[list[Issue], Any]:
+    panel, cache = group
+    return _Walk(panel, method, calendar, cache).run(origins, each, tick), cache and (cache.added, cache.used)
 
 
 class _Walk:
     """The walk of one group of series. Positions are on the grid; origins here are wall-clock slots."""
 
-    def __init__(self, panel: Panel, method: Method, calendar: Calendar) -> None:
-        self.panel, self.method, self.calendar = panel, method, calendar
-        self.record = Record(panel, calendar)
-        self.slack = clock_slack(panel.grid)
+    def __init__(self, panel: Panel, method: Method, calendar: Calendar, cache: Cache | None) -> None:
+        self.method, self.calendar, self.record = method, calendar, Record(panel, calendar)
+        self.advisers = Advisers(self.record, method, cache)
         read = np.isfinite(self.record.series.raw).sum(axis=0) > 0
-        self.schedule = Schedule(
-            calendar, int(read.argmax()) if read.any() else len(read), method.horizon.slots
-        )
-        self.signed = latest(self.record.series.raw < 0) >= 0
-        self.advice: dict[int, Advice] = {}
+        first = int(read.argmax()) if read.any() else len(read)
+        self.schedule = Schedule(calendar, first, method.horizon.slots, 1 + method.select)
+        self.advice: dict[Occasion, Advice] = {}
 
     def run(self, positions: Sequence[int], each: Map, tick: Tick) -> list[Issue]:
-        origins = sorted({origin for position in positions for origin in self._trail(position)})
-        origins.sort(key=self.schedule.refit)
-        spells = [list(spell) for _, spell in groupby(origins, self.schedule.refit)]
-        for advice in each(self._advise, spells):
+        occasions: set[Occasion] = set()
+        for trail in map(self._trail, positions):
+            occasions |= {*((past, False) for past in trail), *self._as_expected(trail)}
+        spells = defaultdict(list)
+        for occasion in sorted(occasions, reverse=True):  # the longest histories first, to end together
+            spells[self.schedule.refit(occasion[0])].append(occasion)
+        for advice in each(lambda spell: self.advisers.advise(*spell), spells.items()):
             self.advice |= advice
             tick(0.9 / len(spells))
         issues = []
@@ -64,50 +79,47 @@ class _Walk:
             tick(0.1 / len(positions))
         return issues
 
-    def _trail(self, position: int) -> range:
+    def _trail(self, position: int) -> list[int]:
         return self.schedule.trail(self.calendar.origin_slot(position))
 
-    def _history(self, origin: int) -> History:
-        window = self.method.window.slots if self.method.window else None
-        return self.record.history(max(origin, 1), self.method.horizon.slots, slack=self.slack, window=window)
-
-    def _advise(self, origins: list[int]) -> dict[int, Advice]:
-        """Fit once, then forecast from each of the origins that share that fit."""
-        experts = self.method.experts
-        fitted = fit_experts(experts, self._history(self.schedule.refit(origins[0])))
-        advice = {
-            origin: consult(experts, fitted, self._history(origin), self.method.steered) for origin in origins
-        }
-        for origin, each in advice.items():
-            np.maximum(each.forecasts, self._floor(origin), out=each.forecasts)
-        return advice
-
-    def _floor(self, origin: int) -> Floats:
-        """Zero for a series that has never been negative; (series, 1)."""
-        return np.where(self.signed[:, origin - 1, None], -np.inf, 0.0)
+    def _as_expected(self, trail: list[int]) -> list[Occasion]:
+        """The trail, with the weather forecasts of the time wherever they were kept, once enough were."""
+        kept = [past for past in trail[:-1] if self.record.expected(past)]
+        enough = len(kept) * self.schedule.stride(trail[-1]) >= _CALIBRATING_WEEKS * self.calendar.season
+        return [(past, enough and past in kept) for past in trail]
 
     def _issue(self, position: int, keep_track: bool) -> Issue:
         """Replay the trail of past origins to learn weights and intervals, and issue at its end."""
         trail, method, calendar = self._trail(position), self.method, self.calendar
-        origin = trail[-1]
-        experts = np.stack([self.advice[past].forecasts for past in trail])
-        leads = np.arange(experts.shape[-1])
-        cleaned = self.record.series.until(origin)
-        real = resize(np.where(cleaned.flags == Flag.OK, cleaned.values, np.nan), origin + len(leads))
-        outcomes = real[:, np.array(trail)[:, None] + leads].swapaxes(0, 1)
-        past = Trail(experts, np.stack([self.advice[each].tilts for each in trail]), outcomes, trail.step)
-        forecasts, weights = combine(past, method, calendar)
+        origin, advice = trail[-1], [self.advice[past, False] for past in trail]
+        experts, tilts, spread = (
+            np.stack([getattr(each, name) for each in advice]) for name in ("forecasts", "tilts", "spread")
+        )
+        slots = np.array(trail)[:, None] + np.arange(experts.shape[-1])
+        outcomes = resize(self.record.readings(origin), int(slots.max()) + 1)[:, slots].swapaxes(0, 1)
+        past = Trail(experts, tilts, outcomes, self.schedule.stride(origin), spread)
+
+        skipped = np.isin(slots, calendar.slots[list(method.skipped)])[:, None]
+        forecasts, weights = combine(
+            replace(past, outcomes=np.where(skipped, np.nan, outcomes)), method, calendar
+        )
+        # Recorded weather flatters past forecasts, so the intervals learn from what was expected.
+        for row, occasion in enumerate(self._as_expected(trail)):
+            if occasion[1]:
+                change = either(self.advice[occasion].forecasts - experts[row], 0.0)
+                forecasts[row] += (weights[row] * change).sum(axis=0)
+                spread[row] = self.advice[occasion].spread
         bounds = forecasts[-1] + quantiles(past, forecasts, calendar)
 
-        lead = self._leads(position, origin, len(leads))
+        lead = self._leads(position, origin, slots.shape[1])
         return Issue(
             position,
             forecasts[-1][:, lead],
-            np.maximum(bounds, self._floor(origin))[..., lead],
+            np.maximum(bounds, self.advisers.floor(origin))[..., lead],
             experts[-1][..., lead],
             weights[-1][..., lead],
-            self.advice[origin].left_out,
-            self.advice[origin].silent,
+            advice[-1].left_out,
+            advice[-1].silent,
             (Track.of(calendar.positions(np.array(trail)), outcomes, forecasts, experts, weights),)
             if keep_track
             else (),

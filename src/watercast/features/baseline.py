@@ -60,6 +60,11 @@ class Baseline:
         """The level of the last day, or of the last week where a day is one slot."""
         return moving_mean(self.adjusted, max(self.calendar.day, 7) - 1).astype(np.float32)
 
+    @cached_property
+    def wobble(self) -> Floats:
+        """The values without their shape or their day's level."""
+        return self.adjusted - self.daily
+
     def cycle(self, slots: Ints) -> Ints:
         """The calendar's cycle of each slot."""
         return self.first + slots // self.calendar.period
@@ -79,7 +84,8 @@ class Baseline:
         newest = pad(np.maximum.accumulate(marked, axis=1), 0, 1, -1)
         cycle = newest[labels[targets // period], (origins - 1 - phase) // period]
         cycles = np.where(cycle[:, None] >= 0, similar_cycles(labels, count)[cycle], -1)
-        return pad(values, 0, 1).take(np.where(cycles >= 0, cycles * period + phase[:, None], -1), axis=1)
+        slots = np.where(cycles.T >= 0, cycles.T * period + phase, -1)
+        return pad(values, 0, 1).take(slots, axis=1).mT  # in this memory order, means over the days are quick
 
     def shape_at(self, origins: Ints, targets: Ints) -> Floats:
         """The shape expected at `targets`, (series, rows). A new kind of day takes that of the last day."""
@@ -119,6 +125,11 @@ class Outlook:
         usual, weeks = mean(self.weekdays), np.isfinite(self.weekdays).sum(axis=-1)
         steadiness = ratio(usual**2, mean(self.weekdays**2), 0.0)
         return np.where(weeks >= 3, usual * steadiness, 0)
+
+    @cached_property
+    def wobbles(self) -> Floats:
+        """(series, rows, days): the wobble at this time of the last 14 days, latest first."""
+        return self.recall(self.baseline.wobble, None, 14)
 
     @property
     def forecast(self) -> Floats:

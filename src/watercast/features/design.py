@@ -10,7 +10,7 @@ from watercast.features.baseline import Baseline, Outlook, next_outlook
 from watercast.features.columns import Column
 from watercast.features.dates import date_columns
 from watercast.features.lags import level_columns, shape_columns, variability
-from watercast.features.weather import weather_columns
+from watercast.features.weather import response_columns, weather_columns
 
 _ROWS = 140_000  # over all the series; more add little
 # A series that wakes from zero departs by millions of its scale, which would swamp the series beside it.
@@ -86,7 +86,13 @@ def _design(history: History, rows: Outlook) -> Design:
         *level_columns(rows, scale),
         *shape_columns(rows, scale),
         *date_columns(rows, scale),
-        *weather_columns(history, rows, restless),
+        *(response_columns(history.response, rows, scale) if history.response else ()),
+        # A fitted response leaves the covariates little more to tell, except in storms.
+        *(
+            weather_columns(history, rows, restless)
+            if not history.response or history.response.runoff
+            else ()
+        ),
     ]
 
     def stack(chosen: list[Floats]) -> Floats:
@@ -100,9 +106,9 @@ def _design(history: History, rows: Outlook) -> Design:
 
 
 def _scale(history: History, rows: Outlook) -> Floats:
-    """The size of a usual error, between that of the last half year and that of this time of day lately."""
+    """The size of a usual error, between that of the last weeks and that of this time of day lately."""
     season, baseline = history.calendar.season, rows.baseline
-    span, origins = 26 * season, baseline.start + rows.origins
+    span, origins = 3 * season if history.calendar.day > 1 else 26 * season, baseline.start + rows.origins
     skipped = max(int(origins.min()) - span - season, 0)
     values, ends = history.values[:, skipped:], origins - skipped
     error = Means(np.abs(values - shift(values, season))).before(ends, span)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from watercast.arrays import Floats, Means, either, mean, median, ratio
+from watercast.arrays import Floats, Means, either, mean, median, moving_mean, ratio
 from watercast.features.baseline import Outlook
 from watercast.features.columns import Column
 
@@ -34,15 +34,18 @@ def level_columns(rows: Outlook, scale: Floats) -> Iterator[Column]:
 def shape_columns(rows: Outlook, scale: Floats) -> Iterator[Column]:
     """How the target's time of day departed from the shape, on recent and on similar days."""
     baseline, calendar = rows.baseline, rows.baseline.calendar
-    swing, wobble = baseline.values - baseline.level, baseline.adjusted - baseline.daily
+    swing, departure = baseline.values - baseline.level, baseline.adjusted - baseline.level
     same_kind = rows.recall(swing, calendar.kind, 16) - rows.shape[..., None]
-    same_weekday = rows.recall(baseline.adjusted - baseline.level, calendar.acts_as, 8)
-    any_day = rows.recall(wobble, None, 14)
+    same_weekday = rows.recall(departure, calendar.acts_as, 8)
+    like_days = rows.recall(baseline.values, calendar.kind, 3) - (rows.shape + rows.level)[..., None]
     departures = [
         rows.shape,
         rows.habit,
         *(mean(same_kind[..., :count]) for count in (1, 3, 8, 16)),
-        *(mean(any_day[..., :count]) for count in (1, 3, 7, 14)),
+        *(pick.reduce(same_kind[..., :8], axis=-1) for pick in (np.fmin, np.fmax)),
+        *(mean(rows.wobbles[..., :count]) for count in (1, 3, 7, 14)),
+        *(mean(like_days[..., :count]) for count in (1, 3)),
+        median(rows.wobbles[..., :5]),
         same_weekday[..., 0],
         median(same_weekday[..., :4]),
         mean(same_weekday),
@@ -53,11 +56,14 @@ def shape_columns(rows: Outlook, scale: Floats) -> Iterator[Column]:
     if calendar.day > 1:
         for near in (rows.targets - calendar.hours(1), rows.targets + calendar.hours(1)):
             departures.append(baseline.shape_at(rows.origins, near) - rows.shape)
-            departures.append(mean(baseline.recall(wobble, rows.origins, near, count=5)))
-    yield from (Column(departure / scale) for departure in departures)
+            departures.append(mean(baseline.recall(baseline.wobble, rows.origins, near, count=5)))
+        reach = calendar.hours(2)
+        blurred = moving_mean(baseline.wobble, 2 * reach).astype(np.float32)
+        around = baseline.recall(blurred, rows.origins, rows.targets + reach, count=7)
+        departures += [mean(around[..., :count]) for count in (1, 3, 7)]
+    yield from (Column(each / scale) for each in departures)
 
 
 def variability(rows: Outlook, scale: Floats) -> Floats:
     """How much the target's time of day has varied lately. Gardens are watered at such times."""
-    wobble = rows.baseline.adjusted - rows.baseline.daily
-    return np.minimum(mean(np.abs(rows.recall(wobble, None, 14))) / scale, 4)
+    return np.minimum(mean(np.abs(rows.wobbles)) / scale, 4)

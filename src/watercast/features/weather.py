@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
-from watercast.arrays import Floats, Ints, Means, carry, either, mean, ratio, resize
-from watercast.cleaning import Driver, History
+from watercast.arrays import Floats, Ints, Means, carry, drain, either, mean, ratio, resize
+from watercast.cleaning import Driver, History, Response
 from watercast.features.baseline import Outlook
 from watercast.features.columns import Column
 
@@ -26,6 +25,25 @@ def weather_columns(history: History, rows: Outlook, variability: Floats) -> Ite
                 yield Column(column.values * variability, splitting=False)
 
 
+def response_columns(response: Response, rows: Outlook, scale: Floats) -> Iterator[Column]:
+    """The fitted response to the weather, for models to correct. In storms, errors are in proportion."""
+    day, start = rows.baseline.calendar.day, rows.baseline.start
+    flow, origins, targets = Means(response.flow), start + rows.origins, start + rows.targets
+    week = flow.before(origins, 7 * day)
+    yield from (Column((flow.before(origins, span) - week) / scale) for span in sorted({1, day}))
+    if response.known_ahead:
+        then = response.flow[:, targets]
+        usual = mean(rows.recall(response.flow[:, start : start + rows.baseline.length], None, 7))
+        yield Column((then - usual) / scale)
+    if response.known_ahead and response.runoff:
+        spans, adjusted = sorted({day // 8 + 1, day}), Means(rows.baseline.adjusted)
+        storm = np.log(response.spread[:, targets])
+        growth = np.tanh(storm - np.log(response.spread[:, origins - 1]))
+        yield from map(Column, (week / scale, then / scale, storm * rows.shape / scale))
+        yield from (Column((then - flow.before(targets, span)) / scale) for span in spans)
+        yield from (Column(growth * (adjusted.before(rows.origins, s) - rows.level) / scale) for s in spans)
+
+
 def _rain(driver: Driver, skipped: int, origins: Ints, targets: Ints, day: int) -> Iterator[Column]:
     """Rain held in reservoirs that drain at different rates, relative to the mean of the last year."""
     rain = np.maximum(either(resize(driver.values[:, skipped:], int(targets.max()) + 1), 0.0), 0)
@@ -37,8 +55,7 @@ def _rain(driver: Driver, skipped: int, origins: Ints, targets: Ints, day: int) 
 
     yield Column(relative(means.before(origins, 7 * day)))
     for hours in _RESERVOIR_HOURS:
-        outflow = 1 / max(hours * day / 24, 1 + hours / 24)
-        stored = pd.DataFrame(rain.T).ewm(alpha=outflow, adjust=False).mean().to_numpy().T
+        stored = drain(rain, hours * day / 24)
         then, now = relative(stored[:, origins - 1]), relative(stored[:, targets])
         yield Column(then, splitting=24 <= hours <= 72)
         if driver.known_ahead:

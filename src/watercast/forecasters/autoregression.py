@@ -20,7 +20,7 @@ Centre = Literal["mean", "median"]
 class Autoregression:
     """Yule-Walker autoregression on the series less its usual week."""
 
-    needs: ClassVar[Needs] = Needs(seasons=2, readings=10)
+    needs: ClassVar[Needs] = Needs(seasons=2, readings=10, view="neutral")
     hours: int = between(0, MOST_HOURS, default=360)  # that the lags reach back
     weeks: int = between(1, 104, default=16)  # in the usual week
     centre: Centre = "mean"  # of those weeks

@@ -14,6 +14,10 @@ Predictor = Callable[[History], Floats]
 """Forecasts from a later history of the same series: (series, horizon), NaN for a series it cannot do."""
 
 
+View = Literal["whole", "dry", "neutral"]
+"""What a model forecasts: the whole series; its dry-weather flow, at its latest level; or that less its
+outdoor use too. The engine adds back what was taken out."""
+
 ANY_STEP: tuple[Cadence, ...] = get_args(Cadence)
 SLOW_STEPS: tuple[Cadence, ...] = ("annual", "monthly")
 
@@ -29,6 +33,7 @@ class Needs:
     cadences: tuple[Cadence, ...] = ANY_STEP  # the one that it is made for comes first
     drivers: Literal["", "any", "population"] = ""
     extra: str = ""  # the extra that it needs, and a module of it, as in "neural:torch"
+    view: View = "whole"
     otherwise: str = "the series does not vary"  # why it would give NaN for a series that has all this
 
     def unmet(self, step: Span, covariates: Sequence[Covariate | Driver]) -> str | None:

@@ -1,7 +1,7 @@
 """Gradient boosting across series."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from watercast.arrays import Floats
 from watercast.cleaning import History
 from watercast.features.design import Design, next_design, past_examples
-from watercast.forecasters.base import Needs, Predictor
+from watercast.forecasters.base import Fitted, Needs, Predictor
 from watercast.forecasters.linear import Regression, fit_regression
 
 _HEAD_START = 0.7  # the share of the linear forecast that the trees start from
@@ -20,8 +20,8 @@ _SAMPLE = 40_000  # examples drawn for each tree
 class Boosting:
     """One LightGBM model for all the series, with Huber loss, that starts from the linear model."""
 
-    needs: ClassVar[Needs] = Needs(seasons=2, readings=60)
-    trees: int = 120
+    needs: ClassVar[Needs] = Needs(seasons=2, readings=60, view="neutral")
+    trees: int = 60
 
     def fit(self, history: History) -> Predictor:
         """Grow the trees. The linear start lets them follow a departure larger than any in the past."""
@@ -37,12 +37,12 @@ class Boosting:
         settings = {
             "objective": "huber",
             "alpha": 0.7,
-            "learning_rate": 0.08,
+            "learning_rate": 0.14,
             "num_leaves": 63,
             "min_data_in_leaf": int(np.clip(known.sum() // 200, 10, 100)),
             "feature_fraction": 0.4,
             "bagging_fraction": min(_SAMPLE / known.sum(), 1.0),
-            "bagging_freq": 1,
+            "bagging_freq": 4,
             "max_bin": 31,
             "bin_construct_sample_cnt": 4000,
             "num_threads": 1,  # the engine runs fits side by side, and results must not depend on the cores
@@ -53,15 +53,28 @@ class Boosting:
         data = lightgbm.Dataset(
             _inputs(examples.design, linear)[known], (examples.outcome - _HEAD_START * linear)[known]
         )
-        return partial(_predict, regression, lightgbm.train(settings, data, self.trees))
+        return Trees(regression, lightgbm.train(settings, data, self.trees).model_to_string())
 
 
 def _inputs(design: Design, linear: Floats) -> Floats:
     return np.concatenate([design.splitting, linear[:, None]], axis=1).mT
 
 
-def _predict(regression: Regression, booster: Any, history: History) -> Floats:
-    design = history.shared(next_design)
-    linear = regression.departure(design)
-    rest = booster.predict(np.concatenate(_inputs(design, linear)), num_threads=1)
-    return design.forecast(_HEAD_START * linear + rest.reshape(linear.shape))
+@dataclass(frozen=True)
+class Trees(Fitted):
+    """The linear start, and the trees in LightGBM's text format."""
+
+    regression: Regression
+    text: str
+
+    @cached_property
+    def _booster(self) -> Any:
+        import lightgbm
+
+        return lightgbm.Booster(model_str=self.text)
+
+    def __call__(self, history: History) -> Floats:
+        design = history.shared(next_design)
+        linear = self.regression.departure(design)
+        rest = self._booster.predict(np.concatenate(_inputs(design, linear)), num_threads=1)
+        return design.forecast(_HEAD_START * linear + rest.reshape(linear.shape))

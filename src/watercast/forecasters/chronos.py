@@ -2,48 +2,85 @@
 
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
+from threading import Lock
 from typing import Any, ClassVar
 
 import numpy as np
 
-from watercast.arrays import Floats, resize
+from watercast.arrays import Floats, mean, pad, resize
 from watercast.cleaning import History
+from watercast.errors import InputError
+from watercast.features.baseline import next_outlook
 from watercast.forecasters.base import Needs, Predictor
+from watercast.forecasters.settings import between
+from watercast.forecasters.training import tensor
 
-HUB_NAME = "amazon/chronos-2"
+_MOST_STEPS = 1024  # that the model forecasts in one pass
+_loading = Lock()
 
 
 @dataclass(frozen=True)
 class Chronos:
     """Chronos-2, pretrained, on all the series at once with their covariates and the days off."""
 
-    needs: ClassVar[Needs] = Needs(seasons=1, readings=20, learns=False, extra="neural:chronos")
-    context: int = 2048
-    source: str = HUB_NAME
+    needs: ClassVar[Needs] = Needs(seasons=1, readings=20, learns=False, extra="neural:chronos", view="dry")
+    context: int = between(16, 8192, default=2048)  # steps, or hours for finer data
+    source: str = "amazon/chronos-2"  # a name on the Hugging Face hub, or a folder
 
     def fit(self, history: History) -> Predictor:
-        """There is nothing to learn."""
-        return partial(_predict, load(self.source), self.context)
+        """There is nothing to learn. Without the weights the run stops, so that its pool never changes."""
+        with _loading:
+            return partial(_predict, _load(self.source), self.context)
 
 
 @cache
-def load(source: str) -> Any:
-    """The pipeline, from a folder or by name from the model hub."""
+def _load(source: str) -> Any:
     from chronos import Chronos2Pipeline
+    from transformers.utils.logging import disable_progress_bar
 
-    return Chronos2Pipeline.from_pretrained(source, device_map="cpu")
+    disable_progress_bar()
+    advice = "Give --chronos the folder of a copy of amazon/chronos-2, or use --preset default."
+    folder = Path(source).expanduser()
+    if not folder.is_dir() and (source.count("/") != 1 or source[0] in "./~"):
+        raise InputError(f"Chronos-2: {source} is not a folder. {advice}")
+    try:
+        return Chronos2Pipeline.from_pretrained(str(folder) if folder.is_dir() else source, device_map="cpu")
+    except Exception as error:  # the hub's client and the model's loaders share no class of error
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(f"Chronos-2 could not be loaded from {source}: {cause}. {advice}") from None
 
 
 def _predict(pipeline: Any, context: int, history: History) -> Floats:
-    calendar, end = history.calendar, history.origin + history.horizon
-    start = max(history.origin - context, 0)
-    known = {"off": calendar.kind.repeat(calendar.period)[start:end].astype(float)}
-    for index, driver in enumerate(history.drivers):
-        known[str(index)] = resize(driver.values[0], end)[start:]
-    task = {
-        "target": history.values[:, start:].copy(),
-        "past_covariates": {name: values[: -history.horizon] for name, values in known.items()},
-        "future_covariates": {name: values[-history.horizon :] for name, values in known.items()},
-    }
-    (quantiles,) = pipeline.predict([task], history.horizon)
-    return np.asarray(quantiles[:, pipeline.quantiles.index(0.5)], float)
+    """Fine steps are forecast as hourly means, on which the base forecast's finer shape is laid."""
+    calendar, origin = history.calendar, history.origin
+    block = max(calendar.day // 24, -(-history.horizon // _MOST_STEPS))
+    before, after = min(context, -(-origin // block)), -(-history.horizon // block)
+
+    def blocks(values: Floats, past: int = before) -> Floats:
+        padded = resize(pad(values, block, 0), block + origin + after * block)
+        return mean(padded[:, block + origin - past * block :].reshape(len(values), -1, block))
+
+    kinds = calendar.kind.repeat(calendar.period)[None].astype(float)
+    covariates = {"days off": (blocks(kinds), True)} if calendar.daily else {}
+    covariates |= {str(i): (blocks(d.values), d.known_ahead) for i, d in enumerate(history.drivers)}
+    target = blocks(history.values)[:, :before]
+    apart = any(len(values) > 1 for values, _ in covariates.values())  # a task has one set of covariates
+    tasks = [
+        {
+            "target": tensor(series),
+            "past_covariates": {name: v[row % len(v), :before] for name, (v, _) in covariates.items()},
+            "future_covariates": {
+                n: v[row % len(v), before:] for n, (v, ahead) in covariates.items() if ahead
+            },
+        }
+        for row, series in enumerate(target[:, None] if apart else [target])
+    ]
+    quantiles = pipeline.predict(tasks, after)
+    medians = np.vstack([np.asarray(each[:, pipeline.quantiles.index(0.5)], float) for each in quantiles])
+    if block == 1:
+        return medians
+    base = history.shared(next_outlook).forecast
+    middles = np.arange(after) * block + (block - 1) / 2
+    departures = medians - blocks(pad(base, origin, 0), past=0)
+    return base + np.array([np.interp(np.arange(history.horizon), middles, row) for row in departures])

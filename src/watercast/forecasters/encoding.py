@@ -34,7 +34,8 @@ class Encoder(Fitted):
         """The trees' features in standard units, the lead's nearness, and which series it is."""
         series, columns, rows = design.splitting.shape
         inputs = np.zeros((series, rows, columns + 3 + series), np.float32)
-        inputs[..., :columns] = np.clip(either((design.splitting - self.centre) * self.gain, 0.0), -6, 6).mT
+        for row, features in zip(inputs, design.splitting, strict=True):  # one at a time fits in the cache
+            row[:, :columns] = either((features - self.centre) * self.gain, 0.0).clip(-6, 6).T
         inputs[..., columns : columns + 3] = 3 * self.nearness(design)
         inputs[np.arange(series), :, columns + 3 + np.arange(series)] = 3
         return inputs

@@ -24,7 +24,7 @@ class LinearMLP:
     """A linear model plus a perceptron with one hidden layer, for all the series, fitted for the median."""
 
     needs: ClassVar[Needs] = Needs(
-        seasons=4, readings=200, seasonal=True, cadences=("sub-daily",), extra="neural:torch"
+        view="dry", seasons=4, readings=200, seasonal=True, cadences=("sub-daily",), extra="neural:torch"
     )
     recurrent: ClassVar[bool] = False
     units: int = 16

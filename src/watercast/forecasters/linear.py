@@ -9,7 +9,7 @@ import numpy as np
 from watercast.arrays import Floats, Ints, either
 from watercast.cleaning import History
 from watercast.features.design import Design, next_design, past_examples
-from watercast.forecasters.base import Needs, Predictor
+from watercast.forecasters.base import Fitted, Needs, Predictor
 
 _HALF_LIFE = 30  # seasons, of an example's weight
 _PENALTY = 400  # in examples of typical size, when there are `_PLENTY`
@@ -21,7 +21,7 @@ _BLOCK_HOURS = (2, 8, 24)  # where one block of leads ends and the next begins
 class Linear:
     """Ridge regression for the median on recent departures, weather and holidays, by series and lead."""
 
-    needs: ClassVar[Needs] = Needs(seasons=2, readings=60)
+    needs: ClassVar[Needs] = Needs(seasons=2, readings=60, view="neutral")
 
     def fit(self, history: History) -> Predictor:
         """Fit, or take the fit that another model has already asked for."""
@@ -29,7 +29,7 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Regression:
+class Regression(Fitted):
     """Coefficients for each block of leads."""
 
     edges: Ints  # the first lead of each block

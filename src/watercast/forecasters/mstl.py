@@ -12,7 +12,7 @@ from watercast.forecasters.base import Fitted, Needs
 from watercast.forecasters.settings import between
 from watercast.forecasters.stl import mstl
 
-NEEDS = Needs(seasons=2, readings=28, seasonal=True, cadences=("sub-daily",))
+NEEDS = Needs(seasons=2, readings=28, seasonal=True, cadences=("sub-daily",), view="dry")
 _LEARNED_WEEKS, _LEVEL_WEEKS, _WEEKS = 52, 8, 12
 
 

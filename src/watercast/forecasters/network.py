@@ -5,57 +5,53 @@ depend on PyTorch. Its errors differ from those of the trees, which is what the 
 """
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
 
-from watercast.arrays import Floats, either, mean, ratio
+from watercast.arrays import Floats
 from watercast.cleaning import History
-from watercast.features.design import Design, next_design, past_examples
-from watercast.forecasters.base import Needs, Predictor
+from watercast.features.design import next_design, past_examples
+from watercast.forecasters.base import Fitted, Needs, Predictor
+from watercast.forecasters.encoding import Encoder
 
-_BATCH, _RATE, _DECAY, _HUBER = 256, 5e-3, 0.6, 0.5
-_EPOCHS = 8  # at most, since examples of one day repeat each other
+_BATCH, _RATE, _DECAY, _HUBER = 512, 1e-2, 0.6, 0.5
+_DROPOUT = 0.12  # of the inputs
+_EPOCHS = 12  # at most, since examples of one day repeat each other
 
 
 @dataclass(frozen=True)
 class Network:
     """A two-layer perceptron for all the series, with Huber loss, on the boosting model's features."""
 
-    needs: ClassVar[Needs] = Needs(seasons=8, readings=300)
+    needs: ClassVar[Needs] = Needs(seasons=8, readings=300, view="dry")
     hidden: tuple[int, ...] = (64, 32)
-    steps: int = 2000
+    steps: int = 700
+    members: int = 1  # trained from different starts, and averaged
 
     def fit(self, history: History) -> Predictor:
         """Standardise the features and train."""
         examples = history.shared(past_examples)
         known = np.isfinite(examples.outcome)
-        sample = examples.design.splitting[..., ::7]
-        centre = mean(sample, axis=(0, 2))[:, None]
-        gain = ratio(1, np.sqrt(mean((sample - centre) ** 2, axis=(0, 2))) - 1e-6, 0.0)[:, None]
-        encode = partial(_inputs, centre.astype(np.float32), gain.astype(np.float32), history.calendar.day)
-        steps = min(self.steps, _EPOCHS * int(known.sum()) // _BATCH)
-        layers = train(encode(examples.design)[known], examples.outcome[known], self.hidden, steps)
-
-        def predict(later: History) -> Floats:
-            design = later.shared(next_design)
-            return design.forecast(forward(layers, encode(design))[-1][..., 0])
-
-        return predict
+        encoder = Encoder.of(examples.design, history.calendar.day)
+        inputs = encoder.standard(examples.design)[known]
+        steps, outcome = min(self.steps, _EPOCHS * len(inputs) // _BATCH), examples.outcome[known]
+        members = [train(inputs, outcome, self.hidden, steps, seed) for seed in range(self.members)]
+        return Perceptrons(encoder, members)
 
 
-def _inputs(centre: Floats, gain: Floats, day: int, design: Design) -> Floats:
-    """(series, rows, inputs): the features, which series it is, and how near the origin the lead is."""
-    series, columns, rows = design.splitting.shape
-    inputs = np.zeros((series, rows, columns + 3 + series), np.float32)
-    inputs[..., :columns] = np.clip(either((design.splitting - centre) * gain, 0.0), -6, 6).mT
-    inputs[..., columns : columns + 3] = 3 * np.exp(
-        -design.leads[:, None] / (day * np.array([1 / 12, 1 / 3, 2]))
-    )
-    inputs[np.arange(series), :, columns + 3 + np.arange(series)] = 3
-    return inputs
+@dataclass(frozen=True)
+class Perceptrons(Fitted):
+    """The scaling of the features, and the layers of each member."""
+
+    encoder: Encoder
+    members: list[list[Floats]]
+
+    def __call__(self, history: History) -> Floats:
+        design = history.shared(next_design)
+        inputs = self.encoder.standard(design)
+        return design.forecast(np.mean([forward(each, inputs)[-1][..., 0] for each in self.members], axis=0))
 
 
 def forward(layers: list[Floats], inputs: Floats) -> list[Floats]:
@@ -78,19 +74,23 @@ def gradients(layers: list[Floats], inputs: Floats, outcome: Floats) -> list[Flo
     return found[::-1]
 
 
-def train(inputs: Floats, outcome: Floats, hidden: tuple[int, ...], steps: int) -> list[Floats]:
+def train(
+    inputs: Floats, outcome: Floats, hidden: tuple[int, ...], steps: int, seed: int = 0
+) -> list[Floats]:
     """AdamW (Loshchilov and Hutter 2019), with a rate that warms up and then falls to zero."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     sizes = pairwise([inputs.shape[1], *hidden, 1])
     layers: list[Floats] = [
         (random.normal(size=(a + 1, b)) / np.sqrt(a)).astype(np.float32) for a, b in sizes
     ]
     layers[-1] *= 0.1 * (steps > 0)  # so that training starts near the base forecast
     moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
+    # Drawing a mask for each batch would cost as much as the step, so batches slide over one.
+    kept = ((random.random((_BATCH + 61, inputs.shape[1])) > _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
     for step in range(1, steps + 1):
         batch = random.integers(len(inputs), size=_BATCH)
         rate = _RATE * min(step / 50, 1) * (1 - step / steps)
-        slopes = gradients(layers, inputs[batch], outcome[batch])
+        slopes = gradients(layers, inputs[batch] * kept[step % 61 :][:_BATCH], outcome[batch])
         for layer, slope, (first, second) in zip(layers, slopes, moments, strict=True):
             first += 0.1 * (slope - first)
             second += 0.01 * (slope**2 - second)

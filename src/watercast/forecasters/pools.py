@@ -9,10 +9,10 @@ POOLS: Pools = {
     "sub-daily": {
         "naive": 0.005,
         "profile": 0.015,
-        "ar": 0.25,
-        "linear": 0.07,
-        "boosting": 0.36,
-        "network": 0.3,
+        "ar": 0.28,
+        "linear": 0.06,
+        "boosting": 0.35,
+        "network": 0.29,
     },
     "daily": daily.POOL,
     "monthly": {"naive": 0.02, "profile": 0.1, "linear": 0.2, "boosting": 0.15, "drift": 0.15, "trend": 0.38},
@@ -30,8 +30,10 @@ PRESETS: dict[str, Pools] = {
     "fast": {
         cadence: {name: prior for name, prior in pool.items() if name not in _SLOW}
         for cadence, pool in POOLS.items()
-    },
+    }
+    | {"sub-daily": {"naive": 0.005, "profile": 0.015, "ar": 0.32, "linear": 0.31, "network": 0.35}},
     "default": POOLS,
-    "best": POOLS | {"sub-daily": POOLS["sub-daily"] | {"chronos": 0.3}},
+    "best": POOLS
+    | {"sub-daily": POOLS["sub-daily"] | {"linear-mlp": 0.05, "linear-lstm": 0.15, "chronos": 0.55}},
     "paper": paper.POOLS,
 }

@@ -15,7 +15,7 @@ from watercast.forecasters.base import Needs, Predictor
 class Profile:
     """The median shape of the last eight days of the same kind, on the recent level."""
 
-    needs: ClassVar[Needs] = Needs(seasons=0.25, readings=7, learns=False, seasonal=True)
+    needs: ClassVar[Needs] = Needs(seasons=0.25, readings=7, learns=False, seasonal=True, view="neutral")
 
     def fit(self, history: History) -> Predictor:
         """There is nothing to learn."""

@@ -66,6 +66,11 @@ class Expert:
     model: Model
     prior: float = 0.2  # relative to the others
 
+    @property
+    def own(self) -> bool:
+        """Whether it is a user's object, whose code no name or setting identifies."""
+        return isinstance(self.model, Own)
+
 
 NAIVE = Expert("naive", MODELS["naive"])
 _PAPER_NAMES = {name.lower(): name for name in TABLE_1}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from watercast.options.declare import option
+from watercast.options.declare import Named, option
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,17 @@ class MethodOptions:
 
     horizon: str | None = option("how far ahead: a duration (7d) or a number of steps (168)", "LENGTH")
     preset: str | None = option("the pool of models: fast, default, best or paper", "NAME")
-    models: tuple[str, ...] = option(
+    models: tuple[str | Named, ...] = option(
         "a pool of your own, from `watercast models`; vr-sa:depth=3 changes a setting", "A,B", "list"
     )
+    chronos: str | None = option("where Chronos-2 is, if not on the model hub as amazon/chronos-2", "FOLDER")
     choose: str | None = option(
         "use one model, not a blend: the best for each series, or the most consistent for all",
         "best|consistent",
+    )
+    select: bool = option("blend only a subset of the pool, chosen stepwise for each series", kind="flag")
+    skip_week: tuple[str, ...] = option(
+        "the first day of a week that must not teach the weights", "DAY", "list"
     )
     fixed_pool: bool = option("do not let a series' structure tilt the starting weights", kind="flag")
     window: str | None = option("learn only from this much recent history (default: all)", "LENGTH")

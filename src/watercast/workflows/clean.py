@@ -97,7 +97,7 @@ def clean_series(
 
 
 def _clean_group(calendar: Calendar, end: int, group: Panel, each: Map, tick: Tick) -> Cleaned:
-    cleaned = _by_position(group.values, Record(group, calendar).series, end, group.excluded)
+    cleaned = _by_position(group.values, Record(group, calendar).series, slice(None), end, group.excluded)
     tick(1)
     return cleaned
 
@@ -106,11 +106,11 @@ def _covariate_table(panel: Panel, days_off: DaysOff) -> pd.DataFrame:
     calendar, tables = Calendar.of(panel.grid, panel.length, days_off), {}
     shared = all(len(covariate.values) == 1 for covariate in panel.covariates)
     for group in panel.groups()[: 1 if shared else None]:
-        cleaners = Record(group, calendar).covariates
-        for whole, (covariate, cleaner) in zip(panel.covariates, cleaners, strict=True):
+        record = Record(group, calendar)
+        for whole, covariate in zip(panel.covariates, group.covariates, strict=True):
             ids = (whole.name,) if len(whole.values) == 1 else tuple(f"{i} / {whole.name}" for i in group.ids)
             if ids not in tables:
-                cleaned = _by_position(covariate.values, cleaner, panel.length, None)
+                cleaned = _by_position(covariate.values, *record.cleaner_of(covariate), panel.length, None)
                 tables[ids] = _table(panel, ids, covariate.values, cleaned)
     return pd.concat(tables.values(), ignore_index=True)
 
@@ -121,11 +121,11 @@ def _table(panel: Panel, ids: Sequence[str], raw: Floats, cleaned: Cleaned) -> p
     return rows.assign(flag=pd.Categorical.from_codes(rows["flag"], FLAGS))
 
 
-def _by_position(raw: Floats, cleaner: Cleaner, end: int, excluded: Bools | None) -> Cleaned:
+def _by_position(raw: Floats, cleaner: Cleaner, rows: slice, end: int, excluded: Bools | None) -> Cleaned:
     """From the cleaner's wall-clock slots back to real instants. A good reading stays exactly as read."""
     raw, slots = resize(raw, end), cleaner.calendar.slots[:end]
     cleaned = cleaner.until(int(slots.max()) + 1)
-    flags = np.where(np.isnan(raw), Flag.MISSING, cleaned.flags[:, slots])
+    flags = np.where(np.isnan(raw), Flag.MISSING, cleaned.flags[rows, slots])
     if excluded is not None:
         flags = np.where(excluded[:, :end], Flag.EXCLUDED, flags)
-    return Cleaned(np.where(flags == Flag.OK, raw, cleaned.values[:, slots]), flags.astype(np.int8))
+    return Cleaned(np.where(flags == Flag.OK, raw, cleaned.values[rows, slots]), flags.astype(np.int8))

@@ -1,0 +1,121 @@
+"""A panel on the wall clock, from which the history at any origin is cut."""
+
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import Literal
+
+import numpy as np
+
+from watercast.arrays import Bools, Floats, carry, either, moving_sum, pad, resize
+from watercast.calendar import Calendar
+from watercast.cleaning.cleaner import Cleaner, Flag
+from watercast.cleaning.history import Driver, History
+from watercast.panel import Covariate, Panel
+
+Future = Literal["recorded", "expected", "unknown"]
+"""The values of known-ahead covariates after an origin: as they are on record, as they were expected at
+that origin, or held at their last value. Fits get the last, so that a new weather forecast changes none."""
+
+
+class Record:
+    """The cleaners of the series and of the covariates."""
+
+    def __init__(self, panel: Panel, calendar: Calendar) -> None:
+        self.calendar, self.covariates = calendar, panel.covariates
+        self._size = int(calendar.slots.max()) + 1
+        # Covariates that are cut at the same slot are cleaned together, which is several times as quick.
+        self._cleaners: dict[bool, Cleaner] = {}
+        self._rows: dict[Covariate, slice] = {}
+        for ahead in {covariate.known_ahead for covariate in self.covariates}:
+            members = [covariate for covariate in self.covariates if covariate.known_ahead == ahead]
+            counts = [len(covariate.values) for covariate in members]
+            edges = pairwise(accumulate(counts, initial=0))
+            self._rows |= {member: slice(*pair) for member, pair in zip(members, edges, strict=True)}
+            raw = np.vstack([self._on_clock(covariate.values) for covariate in members])
+            rain = np.repeat([covariate.rain for covariate in members], counts)[:, None]
+            # Humidity at saturation or a calm night holds still for hours, so a covariate is given a day.
+            self._cleaners[ahead] = Cleaner(raw, calendar, rain=rain, stuck_hours=24)
+        raining = np.zeros((len(panel.values), self._size), bool)
+        for covariate in self.covariates:
+            cleaner, rows = self.cleaner_of(covariate)
+            raining |= cleaner.rain[rows] & (cleaner.raw[rows] > 0)
+        self.series = Cleaner(self._on_clock(panel.kept), calendar, wet=moving_sum(raining, calendar.day) > 0)
+        self._unsettled: dict[int, Bools] = {}
+
+    def cleaner_of(self, covariate: Covariate) -> tuple[Cleaner, slice]:
+        """The cleaner that holds a covariate, and its rows there."""
+        return self._cleaners[covariate.known_ahead], self._rows[covariate]
+
+    def history(
+        self,
+        origin: int,
+        horizon: int,
+        *,
+        slack: int = 0,
+        window: int | None = None,
+        future: Future = "recorded",
+    ) -> History:
+        """The history before slot `origin`, or only its last `window` slots.
+
+        Models forecast `slack` slots beyond `horizon`, in case a clock change calls for them.
+        """
+        cleaned = self.series.until(origin)
+        values, observed = cleaned.values, cleaned.flags == Flag.OK
+        self._unsettled[origin] = observed[:, -self.series.lag :].copy()
+        if window is not None:
+            inside = np.arange(origin) >= origin - window
+            values, observed = np.where(inside, values, np.nan), observed & inside
+        drivers = tuple(self._drivers(origin, horizon, future))
+        return History(values, observed, drivers, self.calendar, horizon + slack)
+
+    def readings(self, origin: int) -> Floats:
+        """The values that counted as real readings at `origin`; NaN for the others."""
+        if origin not in self._unsettled:
+            self._unsettled[origin] = self.series.until(origin).flags[:, -self.series.lag :] == Flag.OK
+        recent = self._unsettled[origin]
+        settled = self.series.final.flags[:, : origin - recent.shape[1]] == Flag.OK
+        return np.where(np.hstack([settled, recent]), self.series.raw[:, :origin], np.nan)
+
+    def expected(self, origin: int) -> dict[Covariate, Floats]:
+        """Each covariate's future, by slot from `origin`, in the newest forecast of it that was in hand."""
+        found, position = {}, int(self.calendar.positions(np.array(origin)))
+        for covariate in self.covariates:
+            in_hand = [vintage for vintage in covariate.vintages if vintage.origin <= position]
+            if in_hand and (values := in_hand[-1].values[:, position - in_hand[-1].origin :]).size:
+                found[covariate] = self.calendar.to_slots(values, position)[:, origin:]
+        return found
+
+    def inputs(self, origin: int, ahead: int) -> Iterator[Floats]:
+        """The raw values that the history at `origin` rests on, with a horizon of `ahead`."""
+        yield self.series.raw[:, :origin]
+        for covariate in self.covariates:
+            cleaner, rows = self.cleaner_of(covariate)
+            yield cleaner.raw[rows, : origin + ahead * covariate.known_ahead]
+
+    def _on_clock(self, values: Floats) -> Floats:
+        return resize(self.calendar.to_slots(values), self._size)
+
+    def _drivers(self, origin: int, horizon: int, future: Future) -> Iterator[Driver]:
+        reach = horizon * (future != "unknown")
+        cuts = {ahead: cleaner.until(origin + reach * ahead) for ahead, cleaner in self._cleaners.items()}
+        expected = self.expected(origin) if future == "expected" else {}
+        for covariate in self.covariates:
+            (cleaner, rows), ahead = self.cleaner_of(covariate), covariate.known_ahead
+            values, flags = cuts[ahead].values[rows].copy(), cuts[ahead].flags[rows]
+            rain, observed = bool(cleaner.rain[rows, origin - 1].mean() > 0.5), flags == Flag.OK
+            # A forecast that holds one value all week is the user's word, not a stuck sensor.
+            stated = (flags == Flag.STUCK) & (np.arange(flags.shape[1]) >= origin)
+            np.copyto(values, cleaner.raw[rows, : flags.shape[1]], where=stated)
+            observed |= stated
+            if covariate in expected:
+                values[:, origin:] = self._completed(values[:, :origin], expected[covariate], horizon, rain)
+            elif ahead and future == "unknown":
+                values = np.hstack([values, carry(values)[:, -1:].repeat(horizon, axis=1)])
+                observed = pad(observed, 0, horizon, False)
+            yield Driver(values, observed, ahead, rain, covariate.population)
+
+    def _completed(self, past: Floats, future: Floats, horizon: int, rain: bool) -> Floats:
+        """A weather forecast over the whole horizon. Where it says nothing, the last day repeats, dry."""
+        day = self.calendar.day
+        last_day = pad(past[:, -day:], day, 0)[:, np.arange(horizon) % day - day]
+        return either(resize(future, horizon), 0.0 if rain else last_day)

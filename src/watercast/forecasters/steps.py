@@ -1,0 +1,74 @@
+"""Abrupt and lasting changes of level in the last weeks, as after a burst, a repair or a rezoning.
+
+Models learn that most departures fade, and would take a week to believe a step. So a clear one is added
+to the history before it, and they see a series that has always been at its present level.
+"""
+
+import numpy as np
+
+from watercast.arrays import Floats, Ints, Means, either, mean, median, resize, windows
+from watercast.cleaning import History
+
+_SEARCHED_WEEKS, _PATTERN_WEEKS = 5, 8
+_DOUBTFUL, _CERTAIN = 4.5, 6.5  # sizes of a step, in mean departures of a quarter of a day
+
+
+def step_offsets(history: History) -> Floats | None:
+    """What brings each slot to the latest level, (series, slots); None if no series has a step."""
+    calendar = history.calendar
+    if calendar.day < 4 or history.origin < 2 * calendar.season:
+        return None
+    rest, offsets = _without_pattern(history), None
+    for _ in range(2):  # a burst, and its repair
+        starts = _clearest(rest, calendar.day)
+        sizes = np.array([[_size(*pair, calendar.day)] for pair in zip(rest, starts, strict=True)])
+        if not sizes.any():
+            break
+        offset = sizes * (np.arange(rest.shape[1] - history.origin, rest.shape[1]) < starts[:, None])
+        rest, offsets = rest + offset[:, -rest.shape[1] :], offset if offsets is None else offsets + offset
+    return offsets
+
+
+def _without_pattern(history: History) -> Floats:
+    """The last weeks' readings less their usual days. Each day is taken about its own level."""
+    calendar, day = history.calendar, history.calendar.day
+    first = max(history.origin // day - 7 * _PATTERN_WEEKS, 0)
+    values, observed = history.values[:, first * day :], history.observed[:, first * day :]
+    days = resize(values, -(-values.shape[1] // day) * day).reshape(len(values), -1, day)
+    level = days.mean(axis=-1)
+    shapes, kind_level = days - level[..., None], level - median(windows(level, 3, 3))
+    kinds = calendar.kind[first : first + days.shape[1]]
+    for same in (kinds == kind for kind in np.unique(kinds)):
+        days[:, same] -= (median(shapes[:, same].mT) + median(kind_level[:, same])[:, None])[:, None]
+    return np.where(observed, days.reshape(len(values), -1)[:, : values.shape[1]], np.nan)
+
+
+def _clearest(rest: Floats, day: int) -> Ints:
+    """For each series, the slot at least half a day ago where the two days on either side differ most."""
+    length, means = rest.shape[1], Means(rest)
+    starts = np.arange(max(length - 7 * _SEARCHED_WEEKS * day, 4 * day), length - day // 2 + 1)
+    jumps = means.before(starts + 2 * day, 2 * day) - means.before(starts, 2 * day)
+    return starts[either(np.abs(jumps) * _maturity(length - starts, day), 0.0).argmax(axis=1)]
+
+
+def _size(rest: Floats, start: int, day: int) -> float:
+    """The step between the weeks on either side, as far as both are steady and it still holds."""
+    block = day // 4
+    old, new = (
+        mean(side[: min(len(side), 7 * day) // block * block].reshape(-1, block))
+        for side in (rest[:start][::-1], rest[start:])
+    )
+    old, new = old[np.isfinite(old)], new[np.isfinite(new)]
+    if len(old) < 6 or len(new) < 2:
+        return 0.0
+    before, after = median(old), median(new)
+    step, lately = after - before, mean(rest[np.isfinite(rest)][-(day // 2) :]) - before
+    if lately * step <= step**2 / 2:
+        return 0.0
+    noise = (np.abs(old - before).sum() + np.abs(new - after).sum()) / (len(old) + len(new) - 2)
+    strength = abs(step) / max(noise, 1e-3 * abs(step)) * _maturity(len(rest) - start, day)
+    return float(step * np.interp(strength, (_DOUBTFUL, _CERTAIN), (0, 1)))
+
+
+def _maturity(age: Ints | int, day: int) -> Floats:
+    return np.sqrt(np.minimum(age / (2 * day), 1))
