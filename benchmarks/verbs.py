@@ -78,6 +78,7 @@ def main() -> None:
 
 def jobs(size: Size, work: Path, pool: dict[str, str]) -> Iterator[Job]:
     table, out = districts(size.districts, size.weeks), {"out": str(work / "out")}
+    table.iloc[-72:, 1] += table.iloc[:, 1].mean()  # a burst, so that there is an alert to close
     hourly, day = saved(table[:-24], work / "hourly.csv"), saved(table[-24:], work / "day.csv")
     daily, annual = (
         saved(climate(size.years), work / "daily.csv"),
@@ -115,6 +116,7 @@ def measure(job: Job, work: Path) -> dict[str, object]:
         "twice": python("c.db", "d.db"),
     }
     runs = race(commands, 1).eval("CPU = seconds * cores")
+    print(f"{job.verb}: {runs.loc['CLI', 'seconds']:.2f} s", file=sys.stderr)  # the whole takes a while
     figures = {
         f"{way} {title}": runs.loc[way, name]
         for way in ("CLI", "Python")

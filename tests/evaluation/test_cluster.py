@@ -60,7 +60,7 @@ def assert_same(one, other):
 
 
 def test_when_a_cluster_runs_the_default_pool_then_the_result_is_the_local_one(dask):
-    data, options = fleet(2, 18), {"horizon": "2d", "origins": "2023-05-01,2023-05-03", "tz": "Europe/Rome"}
+    data, options = fleet(2, 18), {"horizon": "2d", "origins": "2023-05-01,2023-05-03", "holidays": "IT"}
     remote = watercast.backtest(data, scheduler=dask.staff(2).address, **options)
     assert_same(remote, watercast.backtest(data, jobs=1, **options))
     assert remote.table[["boosting", "network"]].notna().all(axis=None)

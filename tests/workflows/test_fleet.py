@@ -20,7 +20,7 @@ from watercast.workflows.tables import long_table
 
 def fleet(series):
     frame = pd.concat({f"s{n}": demand(3, 1, seed=n).set_index("time")["a"] for n in range(series)}, axis=1)
-    return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.01).reset_index()
+    return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.01).copy().reset_index()
 
 
 @pytest.mark.parametrize("verb", ["clean", "diagnose"])

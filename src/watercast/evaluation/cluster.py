@@ -1,21 +1,23 @@
 """The workers of an existing Dask cluster."""
 
+import logging
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 from uuid import uuid4
 
-from watercast import __version__
 from watercast.errors import InputError, require_extra
 from watercast.evaluation.crew import Crew, Work
 from watercast.evaluation.threads import one_blas_thread
 
 PATIENCE = 10  # seconds without an answer or without a worker; enough for Dask to restart one
-_INSTALL = f"Install watercast {__version__} on every worker, and restart them."
+_VERSION = import_module("watercast").__version__  # a plain import would count as one of every verb
+_INSTALL = f"Install watercast {_VERSION} on every worker, and restart them."
 
 
 @contextmanager
@@ -24,12 +26,15 @@ def cluster(address: str) -> Iterator[Crew]:
     require_extra("dask:distributed", "--scheduler")
     import dask
     from distributed import KilledWorker
+    from distributed.utils import silence_logging_cmgr
 
     # Groups travel inside their tasks, where Dask would rather have them scattered; but then they would
     # be lost with the worker that held them.
-    quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
-    connection = _Connection(address)
-    with quiet, closing(connection.client):
+    with (
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}),
+        silence_logging_cmgr(logging.CRITICAL),  # or tracebacks would bury the messages below
+        closing((connection := _Connection(address)).client),
+    ):
         try:
             yield Crew(connection.submit, connection.size)
         except CancelledError as error:
@@ -127,7 +132,7 @@ class _Task:
     payload: bytes
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _run, (__version__, self.payload)
+        return _run, (_VERSION, self.payload)
 
 
 class _OtherVersionError(Exception):
@@ -138,8 +143,8 @@ def _run(version: str, payload: bytes) -> Any:
     """On a worker. Each task checks the version, because workers may join at any time."""
     from distributed import Reschedule, get_worker
 
-    if version != __version__:
-        raise _OtherVersionError(__version__)
+    if version != _VERSION:
+        raise _OtherVersionError(_VERSION)
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
 

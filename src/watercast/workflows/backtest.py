@@ -104,6 +104,7 @@ class Backtest(Result):
 
     def _topics(self) -> "list[Topic]":
         from watercast.report import topics
+        from watercast.report.topics.accuracy import Accuracy
         from watercast.report.topics.regions import Regions
 
         panel, method = self.panel, self.method
@@ -111,7 +112,7 @@ class Backtest(Result):
             relative_errors(self.table, [expert.name for expert in method.pool]) if self.comparison else None
         )
         return [
-            topics.Accuracy(panel, method, self.table, self.scores, self.summary),
+            Accuracy(panel, method, self.table, self.scores, self.summary),
             *([] if errors is None else [Regions(panel, self.comparison, errors)]),
             topics.Misses(panel, method, self.table),
             topics.Quality(

@@ -1,13 +1,12 @@
 """How forecasts turned out."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from watercast.arrays import Floats, Ints
 from watercast.combine.intervals import LEVELS
-from watercast.evaluation.significance import Comparison
 from watercast.grid import Grid
 from watercast.report.blocks import Figure
 from watercast.report.figures.leads import Leads
@@ -30,6 +29,9 @@ from watercast.report.figures.theme import (
 from watercast.report.figures.thinning import outline
 from watercast.report.phrases import saved_heading
 from watercast.report.series import Columns, Series
+
+if TYPE_CHECKING:  # it imports SciPy, which only a backtest's report needs
+    from watercast.evaluation.significance import Comparison
 
 _LONGEST_NAME = 22  # characters that fit beside a chart on a phone
 
@@ -103,7 +105,7 @@ def agreement(series: Series, observed: Floats, predicted: Floats) -> Figure:
     )
 
 
-def skill(comparisons: Mapping[str, Comparison], naive: str) -> Figure:
+def skill(comparisons: "Mapping[str, Comparison]", naive: str) -> Figure:
     """Each series' skill with its confidence interval, from the top down."""
     value, low, high = np.array([(c.skill, c.low, c.high) for c in comparisons.values()]).T
     sure = np.array([c.significant for c in comparisons.values()])
