@@ -11,7 +11,7 @@ from watercast.monitoring.excuses import shared
 
 SPAN = 42  # days from the first night that a rise is measured against
 _BASE = 21  # of those, the nights in the base
-_SHARE, _DEVIATIONS = 0.06, 3.0  # what a rise must exceed: of the usual flow, and in nightly noise
+_SHARE, _DEVIATIONS = 0.06, 2.0  # what a rise must exceed: of the usual flow, and in nightly noise
 _OF_DAY = 0.7  # a leak runs all night; more people or more watering raise the day's flow more
 
 
