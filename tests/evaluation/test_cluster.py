@@ -169,6 +169,12 @@ def test_when_a_worker_has_no_watercast_or_another_then_that_is_said(dask, prelu
     dask.staff(0)
 
 
+def test_when_a_group_kills_its_workers_then_more_memory_is_advised(tmp_path):
+    with Cluster(tmp_path) as own, pytest.raises(InputError, match="--memory-limit"):
+        own.client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))
+        over_groups(lambda *_: os._exit(1), [0], 1, own.staff(1).address)
+
+
 @pytest.mark.parametrize("fate", ["kill", "terminate"])
 def test_when_the_scheduler_is_lost_then_that_is_said(tmp_path, impatient, fate):
     with Cluster(tmp_path) as own, ThreadPoolExecutor(1) as thread:
