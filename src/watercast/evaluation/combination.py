@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watercast.arrays import Floats, Ints, either, ratio
+from watercast.arrays import Floats, Ints, either, mean, ratio
 from watercast.calendar import Calendar
 from watercast.combine.boa import BOA, aggregate
 from watercast.combine.intervals import error_quantiles
@@ -63,4 +63,9 @@ def quantiles(trail: Trail, forecasts: Floats, calendar: Calendar) -> Floats:
         return pooled_quantiles(errors, forecasts, calendar.season, trail.stride)
     half_life = max(14 * calendar.day / trail.stride, 2 if calendar.day > 1 else 8)
     spread = np.broadcast_to(trail.spread, errors.shape)
+    # Errors from before runoff was fitted hold its storms too.
+    fitted = (spread > 1).any(axis=-1, keepdims=True)
+    spread = np.where(
+        fitted | ~fitted[-1], spread, mean(np.where(fitted, spread, np.nan), axis=(0, 2))[:, None]
+    )
     return spread[-1] * error_quantiles(errors / spread, trail.delay, calendar.day, half_life)

@@ -42,7 +42,7 @@ class Viewer(Fitted):
         flow, spread = outdoor.flow(history) if outdoor else np.zeros(shape), np.ones(shape)
         for runoff in self.runoffs:
             flow[runoff.series] = runoff.flow(history)
-            spread[runoff.series] += runoff.doubt * flow[runoff.series]
+            spread[runoff.series] = runoff.spread(flow[runoff.series], history.calendar)
         known = all(driver.known_ahead for driver in history.drivers if driver.rain or outdoor)
         response = Response(flow, spread, known, bool(self.runoffs))
         return replace(history, values=history.values - flow[:, : history.origin], response=response)

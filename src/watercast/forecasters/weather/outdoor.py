@@ -11,6 +11,7 @@ from watercast.forecasters.weather.gauges import relative_rain, usual_rain
 
 _YEARS = 3  # learned from
 _PENALTY = 15  # in days of typical weather
+_SHORT = 80  # days; less history than this shows too little of the weather, and is trusted less
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class OutdoorUse(Fitted):
         calendar, day = history.calendar, history.calendar.day
         days = slice(max(history.origin // day - _YEARS * 365, 0) * day, history.origin // day * day)
         real = history.observed & ~calendar.holiday.repeat(day)[: history.origin]
-        if real[:, days].sum(axis=1).max(initial=0) < 4 * calendar.season:
+        if real[:, days].sum(axis=1).max(initial=0) < 1.5 * calendar.season:
             return None
         usual, (warmth, scalings) = usual_rain(history), _survey(history, days)
 
@@ -95,9 +96,14 @@ def _smooth_ridge(terms: Floats, outcome: Floats) -> Floats:
     near /= near.sum(axis=1)
     known, size = np.isfinite(outcome), either(mean(np.abs(outcome), axis=(1, 2)), 0.0)[:, None, None]
     errors = outcome = either(outcome, 0.0)
-    ridge = _PENALTY * np.eye(terms.shape[2])
-    for _ in range(3):
-        weighted = terms * (known * ratio(size, np.maximum(np.abs(errors), size / 2), 0.0))[:, :, None]
+    count = np.maximum(known.sum(axis=(1, 2), keepdims=True), 1)
+    ridge = _PENALTY * (1 + (_SHORT / outcome.shape[2]) ** 2) * np.eye(terms.shape[2])
+    for _ in range(4):
+        # The more that is explained, the less noise there is to guard against.
+        left = np.maximum(np.abs(errors * known).sum(axis=(1, 2), keepdims=True) / count, size / 5)
+        weighted = (
+            terms * (known * ratio(size**2, left * np.maximum(np.abs(errors), left / 2), 0.0))[:, :, None]
+        )
         gram, moment = (
             np.einsum("ab,sb...->sa...", near, weighted @ x) for x in (terms.mT, outcome[..., None])
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watercast.arrays import Floats, drain, shift
+from watercast.arrays import Floats, drain, ratio, shift
 from watercast.calendar import Calendar
 from watercast.cleaning import History
 from watercast.forecasters.base import Fitted
@@ -44,11 +44,10 @@ class Runoff(Fitted):
         if len(rows) < 30 or not usual[:, series].any():
             return None
         rain = relative_rain(history, usual, slice(series, series + 1))[0, :origin]
-        change, quick = flow[rows] - flow[rows - week], drain(rain, calendar.day / 3)
-        shower = quick[rows] - quick[rows - week]
-        if not change @ shower > 0.15 * np.linalg.norm(change) * np.linalg.norm(shower):
+        if not _jumps_with(flow, rain, calendar):
             return None
 
+        change = flow[rows] - flow[rows - week]
         heavy, span = float(np.quantile(rain[rain > 0], 0.8)), rows[-1] - rows[0] + week
         inputs = _inputs(rain, heavy, calendar)[: None if span > year else -4]
         routed = np.concatenate(
@@ -73,6 +72,22 @@ class Runoff(Fitted):
         inflows = self.weights @ _inputs(rain, self.heavy, history.calendar)[: self.weights.shape[1]]
         routed = sum(_route(*pair, history.calendar) for pair in zip(inflows, _ROUTES, strict=True))
         return self.capacity * np.tanh(routed / self.capacity)
+
+    def spread(self, flow: Floats, calendar: Calendar) -> Floats:
+        """The size of errors, against 1 in dry weather. A storm's rise is less sure than its recession."""
+        return 1 + self.doubt * (flow + 3 * np.maximum(flow - drain(flow, calendar.day), 0))
+
+
+def _jumps_with(flow: Floats, rain: Floats, calendar: Calendar) -> bool:
+    """Whether the flow rises within hours of rain, on several days. A shift in a wet week is not enough."""
+    pair = np.array([flow, drain(rain, calendar.day / 3)])
+    for lag in (calendar.season, calendar.hours(8)):
+        pair = pair - shift(pair, lag)
+    jumps, showers = np.where(np.isfinite(pair.sum(axis=0)), pair, 0)
+    by_day = np.bincount(np.arange(len(flow)) // calendar.day, jumps * showers)
+    evidence = ratio(by_day.sum(), np.linalg.norm(by_day), 0.0)  # at most the root of the number of days
+    correlation = ratio(by_day.sum(), np.linalg.norm(jumps) * np.linalg.norm(showers), 0.0)
+    return bool(evidence > 1.2 and evidence * correlation > 0.33)
 
 
 def _inputs(rain: Floats, heavy: float, calendar: Calendar) -> Floats:
