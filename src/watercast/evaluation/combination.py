@@ -64,7 +64,7 @@ def quantiles(trail: Trail, forecasts: Floats, calendar: Calendar) -> Floats:
     half_life = max(14 * calendar.day / trail.stride, 2 if calendar.day > 1 else 8)
     spread = np.broadcast_to(trail.spread, errors.shape)
     # Errors from before runoff was fitted hold its storms too.
-    fitted = (spread > 1).any(axis=-1, keepdims=True)
+    fitted = spread.max(axis=-1, keepdims=True) > 1
     spread = np.where(
         fitted | ~fitted[-1], spread, mean(np.where(fitted, spread, np.nan), axis=(0, 2))[:, None]
     )

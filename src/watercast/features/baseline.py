@@ -9,7 +9,6 @@ from watercast.arrays import Floats, Ints, carry, either, mean, median, moving_m
 from watercast.calendar import Calendar, across_cycles, similar_cycles
 from watercast.cleaning import History
 
-SHAPE_DAYS = 8  # of the same kind, in the median
 HABIT_WEEKS = 12
 
 
@@ -37,7 +36,7 @@ class Baseline:
         level = carry(moving_mean(values, calendar.season - 1).astype(np.float32))
         # Before a whole cycle has passed, the mean so far is no level, and departures from it no shape.
         swing = np.where(np.isnan(shift(values, calendar.period - 1)), np.nan, values - level)
-        days = similar_cycles(calendar.kind[first:], SHAPE_DAYS)
+        days = similar_cycles(calendar.kind[first:], shape_cycles(calendar))
         return cls(calendar, first, values, level, median(across_cycles(swing, days, calendar.period)))
 
     @property
@@ -70,19 +69,27 @@ class Baseline:
         return self.first + slots // self.calendar.period
 
     def recall(
-        self, values: Floats, origins: Ints, targets: Ints, labels: Ints | None = None, count: int = 1
+        self,
+        values: Floats,
+        origins: Ints,
+        targets: Ints,
+        labels: Ints | None = None,
+        count: int = 1,
+        like: int | None = None,
     ) -> Floats:
         """`values` at the target's time of day on the last `count` days before the origin, latest first.
 
-        With `labels`, one for each of the calendar's cycles, only days with the target's label count.
+        With `labels`, one for each of the calendar's cycles, only days with the target's label (or `like`) count.
         The result is (series, rows, count), NaN where there are too few such days.
         """
         period = self.calendar.period
         labels = (np.zeros_like(self.calendar.kind) if labels is None else labels)[self.first :]
         phase = targets % period
-        marked = np.where(labels == np.arange(labels.max() + 1)[:, None], np.arange(len(labels)), -1)
+        marked = np.where(
+            labels == np.arange(max(labels.max(), like or 0) + 1)[:, None], np.arange(len(labels)), -1
+        )
         newest = pad(np.maximum.accumulate(marked, axis=1), 0, 1, -1)
-        cycle = newest[labels[targets // period], (origins - 1 - phase) // period]
+        cycle = newest[labels[targets // period] if like is None else like, (origins - 1 - phase) // period]
         cycles = np.where(cycle[:, None] >= 0, similar_cycles(labels, count)[cycle], -1)
         slots = np.where(cycles.T >= 0, cycles.T * period + phase, -1)
         return pad(values, 0, 1).take(slots, axis=1).mT  # in this memory order, means over the days are quick
@@ -141,8 +148,13 @@ class Outlook:
         return self.baseline.recall(values, self.origins, self.targets, labels, count)
 
 
+def shape_cycles(calendar: Calendar) -> int:
+    """The cycles of the same kind in the shape's median. Single hours are noisy, and need more."""
+    return 14 if calendar.day > 1 else 8
+
+
 def next_outlook(history: History) -> Outlook:
     """A row for each lead from the history's own origin."""
-    baseline = Baseline.of(history, seasons=2 * SHAPE_DAYS + 2)
+    baseline = Baseline.of(history, seasons=shape_cycles(history.calendar) + 10)
     origins = np.full(history.horizon, baseline.length)
     return Outlook(baseline, origins, origins + np.arange(history.horizon))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from watercast.arrays import Floats, moving_sum, shift
-from watercast.calendar import WORKING
+from watercast.calendar import FIRST_OFF, LAST_OFF, WORKING
 from watercast.features.baseline import Outlook
 from watercast.features.columns import Column
 
@@ -26,5 +26,17 @@ def date_columns(rows: Outlook, scale: Floats) -> Iterator[Column]:
     for flag in (extra, bridge, shift(holiday, 1, False), shift(holiday, -1, False)):
         yield Column(flag[cycle])
         yield Column(flag[cycle] * rows.shape / scale, splitting=False)
+    if calendar.day > 1:  # a day near a holiday is part of the way to another kind of day
+        working, saturday, sunday = (
+            rows.baseline.recall(rows.baseline.shape, rows.origins, rows.targets, calendar.kind, like=kind)[
+                ..., 0
+            ]
+            / scale
+            for kind in (WORKING, FIRST_OFF, LAST_OFF)
+        )
+        yield Column(sunday - working, additive=False)
+        yield from (Column(extra[cycle] * (other - sunday)) for other in (saturday, working))
+        near = (bridge, shift(extra, -1, False) & ~off, moving_sum(extra, 5, 5) * ~off / 2)
+        yield from (Column(flag[cycle] * (saturday - working)) for flag in near)
     yield Column(moving_sum(extra, 6)[rows.baseline.cycle(rows.origins - 1)])  # these lowered the level
     yield Column(moving_sum(extra, 3, 3)[cycle])

@@ -11,8 +11,9 @@ from watercast.features.columns import Column
 from watercast.features.dates import date_columns
 from watercast.features.lags import level_columns, shape_columns, variability
 from watercast.features.weather import response_columns, weather_columns
+from watercast.features.years import year_columns
 
-_ROWS = 140_000  # over all the series; more add little
+_ROWS = 100_000  # over all the series; more add little
 # A series that wakes from zero departs by millions of its scale, which would swamp the series beside it.
 _WILD = 100
 
@@ -68,7 +69,7 @@ def _sample(history: History) -> Outlook:
     baseline = Baseline.of(history, seasons=520)
     count = min(_ROWS // max(int(np.count_nonzero(history.readings)), 5), 4 * baseline.length)
     age = (baseline.length - calendar.season) * np.linspace(0, 1, count, endpoint=False) ** 1.5
-    leads = (history.horizon * random.random(count) ** 4).astype(int)
+    leads = (history.horizon * random.random(count) ** 3).astype(int)
     origins = baseline.length - 1 - age.astype(int) - leads
     origins -= (origins % calendar.day) * (random.random(count) < 0.5)
     pairs = np.unique((leads * baseline.length + origins)[origins >= calendar.season])
@@ -86,6 +87,7 @@ def _design(history: History, rows: Outlook) -> Design:
         *level_columns(rows, scale),
         *shape_columns(rows, scale),
         *date_columns(rows, scale),
+        *(year_columns(history, rows, scale) if history.calendar.day > 1 else ()),
         *(response_columns(history.response, rows, scale) if history.response else ()),
         # A fitted response leaves the covariates little more to tell, except in storms.
         *(
