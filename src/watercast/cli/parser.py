@@ -16,6 +16,7 @@ from watercast.options.reading import ReadOptions
 from watercast.options.scales import DecomposeOptions, ExplainOptions
 from watercast.options.settle import flag
 from watercast.options.store import CloseOptions, PeriodOptions, PruneOptions, UpdateOptions
+from watercast.options.workers import WorkerOptions
 
 _DATA = "DATA [DATA ...]"
 _ACTIONS = {"one": "store", "many": "append", "list": "append"}
@@ -84,8 +85,22 @@ def build_parser() -> ArgumentParser:
         ("--skipped", "skipped", "print, as CSV, every row and cell that was skipped or merged"),
     ):
         printed.add_argument(name, dest="as_csv", action="store_const", const=table, help=text)
-    verb("clean", "flag meter faults and fill gaps", ReadOptions, CalendarOptions, writes="clean.csv")
-    verb("diagnose", "describe each series' structure", ReadOptions, CalendarOptions, writes="structure.csv")
+    verb(
+        "clean",
+        "flag meter faults and fill gaps",
+        ReadOptions,
+        CalendarOptions,
+        WorkerOptions,
+        writes="clean.csv",
+    )
+    verb(
+        "diagnose",
+        "describe each series' structure",
+        ReadOptions,
+        CalendarOptions,
+        WorkerOptions,
+        writes="structure.csv",
+    )
     verb("decompose", "split series by time scale", ReadOptions, DecomposeOptions, writes="components.csv")
     explain = (ReadOptions, CalendarOptions, ExplainOptions)
     verb(

@@ -13,10 +13,9 @@ from rich.console import Console
 from rich.table import Table
 
 from watercast.cli import inspect_view, models_view
-from watercast.io import csv_text
-from watercast.monitoring import Alert
+from watercast.io.csv_format import csv_chunks
+from watercast.monitoring import Alert, step_volume
 from watercast.panel import Panel
-from watercast.units import volume_per_second
 from watercast.words import number, percent
 from watercast.workflows.alerts import Alerts
 from watercast.workflows.backtest import Backtest
@@ -34,7 +33,7 @@ def show(verb: str, result: Any, out: str | None, as_csv: str | None) -> None:
     """Print the result of `verb`, or its table named `as_csv`. The user's names are never read as markup."""
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 110)
     if as_csv:
-        sys.stdout.buffer.write(csv_text(getattr(result, as_csv)).encode())
+        sys.stdout.buffer.writelines(csv_chunks(getattr(result, as_csv)))
     elif verb == "inspect":
         inspect_view.show(result, console)
     elif verb == "models":
@@ -100,7 +99,7 @@ def _alerts(panel: Panel, alerts: Sequence[Alert]) -> list[Table]:
         unit = panel.units[alert.series]
         figures = {
             "size": (alert.size, unit),
-            "volume": (alert.volume, (volume_per_second(unit) or ("",))[0]),
+            "volume": (alert.volume, step_volume(unit, panel.grid.step)[0]),
         }
         rows.append(
             {

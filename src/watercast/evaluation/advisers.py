@@ -1,8 +1,11 @@
 """The experts' forecasts for one group of series at any origins, with each fit made once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from functools import cache, partial
-from typing import TypeVar
+from itertools import chain, groupby
+from operator import call
+from threading import Lock
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +16,8 @@ from watercast.evaluation.digests import digest
 from watercast.evaluation.experts import Advice, Fit, consult, fit_experts
 from watercast.evaluation.horizon import clock_slack
 from watercast.evaluation.method import Method
+from watercast.evaluation.workers import Map
+from watercast.progress import Tick
 
 T = TypeVar("T")
 Occasion = tuple[int, bool]
@@ -27,43 +32,83 @@ class Advisers:
         self._kept = None if any(expert.own for expert in method.pool) else kept
         self._slack = clock_slack(method.horizon.grid)
         self._signed = latest(record.series.raw < 0) >= 0
+        # The models of the dry view share nothing with the others, so they are fitted beside them.
+        dry = [expert.model.needs.view == "dry" for expert in method.experts]
+        self._teams = [[i for i, each in enumerate(dry) if each == team] for team in sorted(set(dry))]
 
-    def advise(self, refit: int, occasions: Sequence[Occasion]) -> dict[Occasion, Advice]:
-        """Forecasts on the occasions that share the fit at `refit`, which is made only if one is needed."""
-        fit = cache(partial(self._fit, refit))
-
-        def ask(origin: int, expected: bool) -> Advice:
-            history = self._history(origin, "expected" if expected else "recorded")
-            advice = consult(self.method.experts, fit(), history, self.method.steered)
-            np.maximum(advice.forecasts, self.floor(origin), out=advice.forecasts)
-            return advice
-
-        def fetch(origin: int, expected: bool) -> Advice:
-            if self._kept is None:
-                return ask(origin, expected)
-            futures = self.record.expected(origin).values() if expected else ()
-            key = digest(self.record, self.method, origin, self.method.horizon.slots, refit, *futures)
-            return self._kept.fetch(key, partial(ask, origin, expected), lambda advice: not advice.failed)
-
-        return {occasion: fetch(*occasion) for occasion in occasions}
+    def advise(self, refits: Mapping[Occasion, int], each: Map, tick: Tick) -> dict[Occasion, Advice]:
+        """The forecasts on each occasion, from the fit at its refit. Only what is not kept is worked out."""
+        advice: dict[Occasion, Advice] = {}
+        if kept := self._kept:
+            advice = {o: found for o, refit in refits.items() if (found := kept.get(self._key(o, refit)))}
+        # The longest histories come first, so that the workers end together. Forecasts hold the GIL and
+        # fits mostly do not, so each spell's forecasts run beside the next one's fits.
+        tasks: list[Callable[[], Any]] = []
+        waiting: list[Callable[[], Any]] = []
+        for refit, occasions in groupby(
+            sorted(refits.keys() - advice.keys(), reverse=True), refits.__getitem__
+        ):
+            fits = [_once(partial(self._fit, team, refit)) for team in self._teams]
+            tasks += [fits[0], *waiting, *fits[1:]]
+            waiting = [partial(self._spell, refit, fits, list(occasions))]
+        tasks += waiting
+        for done in each(call, tasks):
+            advice |= done if isinstance(done, dict) else {}
+            tick(0.9 / len(tasks))
+        return advice
 
     def floor(self, origin: int) -> Floats:
         """Zero for a series that has never been negative; (series, 1)."""
         return np.where(self._signed[:, origin - 1, None], -np.inf, 0.0)
 
-    def _fit(self, refit: int) -> Fit:
+    def _key(self, occasion: Occasion, refit: int) -> str:
+        origin, expected = occasion
+        futures = self.record.expected(origin).values() if expected else ()
+        return digest(self.record, self.method, origin, self.method.horizon.slots, refit, *futures)
+
+    def _spell(
+        self, refit: int, fits: list[Callable[[], Fit]], due: list[Occasion]
+    ) -> dict[Occasion, Advice]:
+        """The forecasts that share a refit."""
+        parts, experts, advice = [fit() for fit in fits], self.method.experts, {}
+        predictors = dict(zip(chain(*self._teams), chain(*(part.predictors for part in parts)), strict=True))
+        viewer = max((part.viewer for part in parts), key=lambda v: (bool(v.outdoor), len(v.runoffs)))
+        fit = Fit(viewer, [predictors[index] for index in range(len(experts))])
+        for origin, expected in due:
+            history = self._history(origin, "expected" if expected else "recorded")
+            made = advice[origin, expected] = consult(experts, fit, history, self.method.steered)
+            np.maximum(made.forecasts, self.floor(origin), out=made.forecasts)
+            if self._kept and not made.failed:
+                self._kept.put(self._key((origin, expected), refit), made)
+        return advice
+
+    def _fit(self, team: list[int], refit: int) -> Fit:
+        experts = [self.method.experts[index] for index in team]
         history, kept = self._history(refit, "unknown"), self._kept
         if kept is None:
-            return fit_experts(self.method.experts, history)
+            return fit_experts(experts, history)
         key = digest(self.record, self.method, refit, 0)
 
-        def recall(part: str, compute: Callable[[], T]) -> T:
-            return kept.fetch(f"{key} {part}", compute, lambda fitted: not isinstance(fitted, str))
+        def recall(part: str, compute: Callable[[], Any]) -> Any:
+            if (fitted := kept.get(f"{key} {part}")) is None and not isinstance(fitted := compute(), str):
+                kept.put(f"{key} {part}", fitted)
+            return fitted
 
-        return fit_experts(self.method.experts, history, recall)
+        return fit_experts(experts, history, recall)
 
     def _history(self, origin: int, future: Future) -> History:
         window = self.method.window.slots if self.method.window else None
         return self.record.history(
             max(origin, 1), self.method.horizon.slots, slack=self._slack, window=window, future=future
         )
+
+
+def _once(compute: Callable[[], T]) -> Callable[[], T]:
+    """A second caller waits for the first one's result."""
+    lock, remembered = Lock(), cache(compute)
+
+    def get() -> T:
+        with lock:
+            return remembered()
+
+    return get

@@ -1,11 +1,9 @@
 """Work kept from one run to the next."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 from watercast.evaluation.packing import pack, unpack
-
-T = TypeVar("T")
 
 
 class Cache:
@@ -20,16 +18,17 @@ class Cache:
         self.added: dict[str, bytes] = {}  # to be kept
         self.used: set[str] = set()  # the stored entries that served
 
-    def fetch(self, key: str, compute: Callable[[], T], keep: Callable[[T], bool] = lambda _: True) -> T:
-        """The stored value or else `compute()`, which is added if it can be packed and `keep` agrees."""
+    def get(self, key: str) -> Any:
+        """The stored value; None if there is none."""
         key = self._prefix + key
-        if key in self._stored and (found := unpack(self._stored[key])) is not None:
+        if (found := unpack(self._stored[key]) if key in self._stored else None) is not None:
             self.used.add(key)
-            return found
-        value = compute()
-        if keep(value) and (packed := pack(value)):
-            self.added[key] = packed
-        return value
+        return found
+
+    def put(self, key: str, value: Any) -> None:
+        """Add `value`, if it can be packed."""
+        if packed := pack(value):
+            self.added[self._prefix + key] = packed
 
     def part(self, prefix: str) -> "Cache":
         """A cache of one group's entries."""

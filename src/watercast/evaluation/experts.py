@@ -45,8 +45,8 @@ class Fit:
 
 def fit_experts(experts: Sequence[Expert], history: History, recall: Recall = lambda _, fit: fit()) -> Fit:
     """Fit each expert on the view that it needs. `recall` may supply a named part from an earlier run."""
-    viewed = any(expert.model.needs.view != "whole" for expert in experts)
-    viewer = recall("views", lambda: Viewer.fit(history)) if viewed else Viewer([], None)
+    needed = sorted({expert.model.needs.view for expert in experts})
+    viewer = recall(" ".join(needed), lambda: Viewer.fit(history, needed))
     views = cache(lambda: viewer.views(history, level=False))
 
     def fit(model: Model) -> Predictor | str:
@@ -74,7 +74,8 @@ def consult(experts: Sequence[Expert], fit: Fit, history: History, steered: bool
     alive = silent <= history.calendar.memory
     forecasts = np.full((len(experts), len(alive), history.horizon), np.nan)
     low, high = (pick.reduce(history.values, axis=1, keepdims=True) for pick in (np.fmin, np.fmax))
-    left_out, views = {}, fit.viewer.views(history, level=True)
+    left_out = {}
+    views = fit.viewer.views(history, level=any(expert.model.needs.view != "whole" for expert in experts))
     for index, (expert, predictor) in enumerate(zip(experts, fit.predictors, strict=True)):
         reason = predictor if isinstance(predictor, str) else expert.model.needs.otherwise
         if not isinstance(predictor, str) and alive.any():

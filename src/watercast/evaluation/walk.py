@@ -1,6 +1,5 @@
 """The one walk-forward engine. A forecast is a walk with a single origin."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -67,12 +66,8 @@ class _Walk:
         occasions: set[Occasion] = set()
         for trail in map(self._trail, positions):
             occasions |= {*((past, False) for past in trail), *self._as_expected(trail)}
-        spells = defaultdict(list)
-        for occasion in sorted(occasions, reverse=True):  # the longest histories first, to end together
-            spells[self.schedule.refit(occasion[0])].append(occasion)
-        for advice in each(lambda spell: self.advisers.advise(*spell), spells.items()):
-            self.advice |= advice
-            tick(0.9 / len(spells))
+        refits = {occasion: self.schedule.refit(occasion[0]) for occasion in occasions}
+        self.advice = self.advisers.advise(refits, each, tick)
         issues = []
         for issue in each(lambda position: self._issue(position, position == positions[-1]), positions):
             issues.append(issue)

@@ -79,7 +79,7 @@ class Baseline:
     ) -> Floats:
         """`values` at the target's time of day on the last `count` days before the origin, latest first.
 
-        With `labels`, one for each of the calendar's cycles, only days with the target's label (or `like`) count.
+        With `labels`, one for each cycle, only days with the target's label count, or with that of `like`.
         The result is (series, rows, count), NaN where there are too few such days.
         """
         period = self.calendar.period

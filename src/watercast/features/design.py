@@ -13,7 +13,7 @@ from watercast.features.lags import level_columns, shape_columns, variability
 from watercast.features.weather import response_columns, weather_columns
 from watercast.features.years import year_columns
 
-_ROWS = 100_000  # over all the series; more add little
+_ROWS = 85_000  # over all the series; more add little
 # A series that wakes from zero departs by millions of its scale, which would swamp the series beside it.
 _WILD = 100
 

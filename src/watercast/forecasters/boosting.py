@@ -13,7 +13,7 @@ from watercast.forecasters.base import Fitted, Needs, Predictor
 from watercast.forecasters.linear import Regression, fit_regression
 
 _HEAD_START = 0.7  # the share of the linear forecast that the trees start from
-_SAMPLE = 40_000  # examples drawn for each tree
+_EXAMPLES = 45_000  # more add nothing, with or without bagging
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Boosting:
         known, linear = np.isfinite(examples.outcome), regression.departure(examples.design)
         if not known.any():
             return regression
+        known &= np.random.default_rng(0).random(known.shape) < _EXAMPLES / known.sum()
         settings = {
             "objective": "huber",
             "alpha": 0.7,
@@ -41,10 +42,10 @@ class Boosting:
             "num_leaves": 63,
             "min_data_in_leaf": int(np.clip(known.sum() // 200, 10, 100)),
             "feature_fraction": 0.4,
-            "bagging_fraction": min(_SAMPLE / known.sum(), 1.0),
-            "bagging_freq": 4,
             "max_bin": 31,
             "bin_construct_sample_cnt": 4000,
+            "is_enable_sparse": False,
+            "enable_bundle": False,
             "num_threads": 1,  # the engine runs fits side by side, and results must not depend on the cores
             "deterministic": True,
             "force_col_wise": True,

@@ -1,5 +1,6 @@
 """The views of a history that models ask for with `Needs.view`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,12 +19,12 @@ class Viewer(Fitted):
     outdoor: OutdoorUse | None
 
     @classmethod
-    def fit(cls, history: History) -> "Viewer":
-        """Nothing responds without covariates, or in data coarser than a day."""
-        if not (history.calendar.daily and history.drivers):
+    def fit(cls, history: History, views: Collection[View]) -> "Viewer":
+        """Fit what `views` call for. Nothing responds without covariates, or in data coarser than a day."""
+        if not (history.calendar.daily and history.drivers and {"dry", "neutral"} & {*views}):
             return cls([], None)
         runoffs = [found for series in range(len(history.values)) if (found := Runoff.fit(history, series))]
-        outdoor = len(runoffs) < len(history.values) and history.calendar.day > 1
+        outdoor = "neutral" in views and len(runoffs) < len(history.values) and history.calendar.day > 1
         return cls(runoffs, OutdoorUse.fit(history) if outdoor else None)
 
     def views(self, history: History, *, level: bool) -> dict[View, History]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from watercast.arrays import Floats
 from watercast.errors import InputError
@@ -46,7 +47,9 @@ def read(data: Any, options: ReadOptions) -> Reading:
         raw = load_raw(data, options, log)
         everything = list_series(raw.records, choose_variables(raw, options)[0])
         files = load_covariates(options, everything, raw.id_names, raw.zone, raw.clock, log)
-        return assemble(raw, files, options, log)
+        reading = assemble(raw, files, options, log)
+    pa.default_memory_pool().release_unused()  # Arrow would hold on to a large file's worth
+    return reading
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from watercast.options.declare import Named, option
+from watercast.options.workers import WorkerOptions
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class CalendarOptions:
 
 
 @dataclass(frozen=True)
-class MethodOptions:
+class MethodOptions(WorkerOptions):
     """The method"""
 
     horizon: str | None = option("how far ahead: a duration (7d) or a number of steps (168)", "LENGTH")
@@ -33,8 +34,6 @@ class MethodOptions:
     )
     fixed_pool: bool = option("do not let a series' structure tilt the starting weights", kind="flag")
     window: str | None = option("learn only from this much recent history (default: all)", "LENGTH")
-    jobs: str | None = option("the number of workers (default: all cores)", "N")
-    scheduler: str | None = option("run on this Dask cluster, such as tcp://10.0.0.5:8786", "ADDRESS")
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,9 @@ class Forecast(Result):
         from watercast.report.topics.limits import Limits
 
         panel, method = self.panel, self.method
-        quality = topics.Quality(panel, clean_series(panel, method.days_off, self.origin))
+        quality = topics.Quality(
+            panel, clean_series(panel, method.days_off, self.origin, method.jobs, method.scheduler)
+        )
         return [
             topics.Outlook(panel, method, quality, self.table, self.summary, self.track),
             Limits(panel, self.exports.likeliest),

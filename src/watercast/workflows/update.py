@@ -28,7 +28,7 @@ from watercast.store.outturn import Outturn
 from watercast.store.runs import Run, instant, load_run, save_run
 from watercast.store.settings import GROUPS, in_force, without_folder
 from watercast.store.vintages import in_hand, save_vintages, with_vintages
-from watercast.workflows.alerts import alert_table
+from watercast.workflows.alerts import alert_notes, alert_table
 from watercast.workflows.forecast import Forecast, issue_forecast
 from watercast.workflows.notes import listed, when
 from watercast.workflows.origins import parse_origin
@@ -87,7 +87,7 @@ def advance(db: Database, call: Call, data: Any, keep: bool) -> "Update":
         save_forecast(db, issued, forecast.weights)
 
     entries = [entry for entry in load_alerts(db, panel) if entry.state == OPEN or entry.run >= number]
-    forecast = replace(forecast, notes=(*_notes(panel, last, entries), *forecast.notes))
+    forecast = replace(forecast, notes=(*_notes(panel, last, entries), *forecast.notes, *alert_notes(panel)))
     return Update(
         **{field.name: getattr(forecast, field.name) for field in fields(forecast)},
         changes=changes,

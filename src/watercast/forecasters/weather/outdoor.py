@@ -105,7 +105,7 @@ def _smooth_ridge(terms: Floats, outcome: Floats) -> Floats:
             terms * (known * ratio(size**2, left * np.maximum(np.abs(errors), left / 2), 0.0))[:, :, None]
         )
         gram, moment = (
-            np.einsum("ab,sb...->sa...", near, weighted @ x) for x in (terms.mT, outcome[..., None])
+            np.tensordot(near, weighted @ x, (1, 1)).swapaxes(0, 1) for x in (terms.mT, outcome[..., None])
         )
         all_day = np.linalg.solve(gram.mean(axis=1) + ridge / 2, moment.mean(axis=1))[:, None]
         own = np.linalg.solve(gram + ridge, moment + ridge @ all_day)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from watercast.arrays import either
 from watercast.evaluation.method import Method
 from watercast.grid import DAY
 from watercast.panel import Panel
@@ -12,8 +13,8 @@ from watercast.report.blocks import Chart, Section
 from watercast.report.figures import errors
 from watercast.report.figures.forecasts import replay
 from watercast.report.figures.leads import Leads, group_means
-from watercast.report.figures.theme import model_colours
 from watercast.report.figures.thinning import thinned
+from watercast.report.figures.weights import palette
 from watercast.report.phrases import naive_phrase
 from watercast.report.series import Columns, Rows, Series
 from watercast.report.topic import Topic
@@ -28,7 +29,10 @@ class Misses(Topic):
     def __init__(self, panel: Panel, method: Method, table: pd.DataFrame) -> None:
         self.grid = panel.grid
         self.naive = naive_phrase(panel, method.days_off)
-        self.colours = model_colours([expert.name for expert in method.experts])
+        merits = {e.name: -(table[e.name] - table["y"]).abs().mean() for e in method.experts}
+        self.colours = palette(
+            {name: float(either(merit, -np.inf)) for name, merit in merits.items()} | {"naive": 0}
+        )
         lead = table.groupby(["unique_id", "cutoff"], sort=False).cumcount() + 1
         lead = lead.clip(upper=method.horizon.slots)  # or the extra hour of one autumn week would stand alone
         # The local clock repeats an hour in autumn, so rows are ordered by the instant.
