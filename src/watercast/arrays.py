@@ -75,7 +75,8 @@ def moving_sum(values: NDArray[Any], before: int, after: int = 0) -> Floats:
 def moving_mean(values: Floats, before: int, after: int = 0) -> Floats:
     """The mean of the known values from `before` steps earlier to `after` steps later."""
     known = np.isfinite(values)
-    return ratio(moving_sum(np.where(known, values, 0), before, after), moving_sum(known, before, after))
+    counted = np.ones(values.shape[-1], bool) if known.all() else known
+    return ratio(moving_sum(np.where(known, values, 0), before, after), moving_sum(counted, before, after))
 
 
 def centred_mean(values: Floats, width: int) -> Floats:
@@ -106,7 +107,9 @@ class Means:
     def __init__(self, values: Floats) -> None:
         known = np.isfinite(values)
         self._total = pad(np.where(known, values, 0), 1, 0, 0).cumsum(axis=-1, dtype=float)
-        self._count = pad(known, 1, 0, False).cumsum(axis=-1, dtype=np.int32)
+        self._count = pad(np.ones(values.shape[-1], bool) if known.all() else known, 1, 0, False).cumsum(
+            axis=-1, dtype=np.int32
+        )
 
     def before(self, ends: Ints, span: int) -> Floats:
         """The mean of the `span` values before each of `ends`."""

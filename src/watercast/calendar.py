@@ -112,12 +112,10 @@ class Calendar:
 
 def similar_cycles(labels: Ints, count: int) -> Ints:
     """For each cycle, itself and the `count - 1` before it with the same label, latest first; -1 if none."""
-    table = np.full((len(labels), count), -1)
-    for label in np.unique(labels):
-        (members,) = np.nonzero(labels == label)
-        rank = np.arange(len(members))[:, None] - np.arange(count)
-        table[members] = np.where(rank >= 0, members[np.maximum(rank, 0)], -1)
-    return table
+    order = np.argsort(labels, kind="stable")
+    ranks = np.argsort(order)[:, None] - np.arange(count)
+    cycles = order[np.maximum(ranks, 0)]
+    return np.where((ranks >= 0) & (labels[cycles] == labels[:, None]), cycles, -1)
 
 
 def across_cycles(values: Floats, table: Ints, period: int) -> Floats:

@@ -24,7 +24,7 @@ class Schedule:
         if not calendar.daily:
             periods = [1, calendar.season]
         else:
-            weeks = (1, 2, 4, 8) if calendar.day > 1 else (1, 2, 4, 8, 26, 52)
+            weeks = (1, 2, 4, 8, 12) if calendar.day > 1 else (1, 2, 4, 8, 26, 52)
             periods = [count * calendar.season for count in weeks]
         if calendar.season == 1 and calendar.step.unit != "month":
             periods += [8, 64, 512]

@@ -98,7 +98,10 @@ def _design(history: History, rows: Outlook) -> Design:
     ]
 
     def stack(chosen: list[Floats]) -> Floats:
-        return np.stack([np.broadcast_to(values, scale.shape) for values in chosen], axis=1)
+        table = np.empty((len(scale), len(chosen), scale.shape[1]), np.float32)
+        for index, values in enumerate(chosen):
+            table[:, index] = values
+        return table
 
     splitting = stack([column.values for column in columns if column.splitting])
     additive = stack([column.values for column in columns if column.additive])

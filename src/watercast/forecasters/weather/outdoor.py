@@ -46,8 +46,8 @@ class OutdoorUse(Fitted):
         """(series, slots), to the end of the horizon."""
         terms, day = _terms(history, self.usual_rain, self.warmth, self.scalings), history.calendar.day
         days = resize(terms, -(-terms.shape[-1] // day) * day, 0).reshape(*terms.shape[:2], -1, day)
-        flow = np.einsum("...tdh,...th->...dh", days, self.coefficients)
-        return flow.reshape(len(flow), -1)[:, : terms.shape[-1]]
+        flow = self.coefficients.mT[:, :, None] @ np.ascontiguousarray(np.moveaxis(days, -1, 1))
+        return flow[:, :, 0].mT.reshape(len(flow), -1)[:, : terms.shape[-1]]
 
 
 def _survey(history: History, days: slice) -> tuple[int, dict[int, Floats]]:
