@@ -1,63 +1,56 @@
-"""Accuracy, speed and memory on the Battle of Water Demand Forecasting, beside mlforecast."""
+"""Accuracy, speed and memory on the Battle of Water Demand Forecasting, beside the peers."""
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
 
 import pandas as pd
-from battle_scores import score
+from battle_scores import standing
 from processes import WATERCAST, race
+from tasks import PEERS, parser, prepare, show
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds battle/ with the three workbooks")
-    parser.add_argument("--peer-python", default=sys.executable, help="a Python that has mlforecast")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--forecast", action="store_true", help="also time a single forecast")
-    arguments = parser.parse_args()
-    folder = arguments.data / "battle"
+    arguments = parser(__doc__)
+    arguments.add_argument("--repeats", type=int, default=3, help="`best` has no speed target, and runs once")
+    arguments.add_argument("--parts", default="backtest,forecast,start-up")
+    given = arguments.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        inflow, weather = work / "InflowData.csv", work / "WeatherData.csv"
-        for path in (inflow, weather):
-            pd.read_excel(folder / f"{path.stem}.xlsx", engine="calamine").to_csv(path, index=False)
-        common = [inflow, "--covariates", weather, "--known-ahead", "all", "--tz", "Europe/Rome"]
-        common += ["--holidays", "IT", "--extra-holiday", "11-03", "--horizon", "7d"]
-        weeks = ["--start", "2022-07-25", "--end", "2023-03-20", "--step", "7d"]
-        (work / "mlforecast").mkdir()
+        task = prepare("battle", given.data, work)
 
-        def peer(job: str) -> list[object]:
-            script = Path(__file__).parent / "peers" / "run_mlforecast.py"
-            return [arguments.peer_python, script, job, inflow, weather, work / "mlforecast" / f"{job}.csv"]
+        def command(entry: str, job: str) -> list[object]:
+            return task.command(entry, job, work / entry, given.peer_python)
 
-        backtests = {
-            preset: [*WATERCAST, "backtest", *common, *weeks, "--preset", preset, "--out", work / preset]
-            for preset in ("default", "fast")
-        } | {"mlforecast": peer("backtest")}
-        show("The 35-week backtest", race(backtests, arguments.repeats), "mlforecast")
-        scores = {entry: score(work / entry / "backtest.csv", folder) for entry in backtests}
-        print(pd.DataFrame(scores).round(3).to_string())
-
-        forecasts = {
-            "default": [*WATERCAST, "forecast", *common, "--origin", "2023-03-20", "--out", work / "one"],
-            "mlforecast, intervals": peer("forecast"),
-            "mlforecast, bare": peer("bare"),
+        if "backtest" in given.parts:
+            commands = {entry: command(entry, "backtest") for entry in given.entries}
+            once = {entry: commands.pop(entry) for entry in {"best"} & commands.keys()}
+            times = pd.concat([race(*job) for job in ((commands, given.repeats), (once, 1)) if job[0]])
+            show("The 35-week backtest", against(times, PEERS), 2)
+            tables = {entry: pd.read_csv(work / entry / "backtest.csv") for entry in given.entries}
+            scores = {e: task.scores(t) | standing(t, given.data / "battle") for e, t in tables.items()}
+            show("Its accuracy", pd.DataFrame(scores).T)
+        if "forecast" in given.parts:
+            commands = {entry: command(entry, "forecast") for entry in ("default", "fast", "mlforecast")}
+            times = race(commands | {"bare": command("mlforecast", "bare")}, given.repeats)
+            show(
+                "One forecast; bare is mlforecast without intervals",
+                against(times, ("mlforecast", "bare")),
+                2,
+            )
+    if "start-up" in given.parts:
+        commands = {
+            "--help": [*WATERCAST, "--help"],
+            "import pandas": [sys.executable, "-c", "import pandas"],
         }
-        if arguments.forecast:
-            show("One forecast", race(forecasts, arguments.repeats), "mlforecast, intervals")
-    start_up = {
-        "watercast --help": [*WATERCAST, "--help"],
-        "import pandas": [sys.executable, "-c", "import pandas"],
-    }
-    show("Start-up", race(start_up, 9), "import pandas")
+        show("Start-up", against(race(commands, 9), ("import pandas",)), 2)
 
 
-def show(title: str, times: pd.DataFrame, yardstick: str) -> None:
-    times["times as fast"] = times.loc[yardstick, "seconds"] / times["seconds"]
-    print(f"\n{title}\n{times.round(2).to_string(index_names=False)}", flush=True)
+def against(times: pd.DataFrame, peers: tuple[str, ...]) -> pd.DataFrame:
+    """With how many times as fast as each of `peers` every entry is."""
+    seconds = times["seconds"]
+    return times.assign(**{f"x {peer}": seconds[peer] / seconds for peer in peers if peer in seconds})
 
 
 if __name__ == "__main__":

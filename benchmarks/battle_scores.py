@@ -1,4 +1,4 @@
-"""Scoring a backtest of the Battle of Water Demand Forecasting, and ranking it among the 31 teams."""
+"""Ranking a backtest among the 31 teams of the Battle of Water Demand Forecasting."""
 
 from pathlib import Path
 
@@ -12,22 +12,12 @@ ZONE = "Europe/Rome"
 WEEKS = ("2022-07-25", "2022-10-31", "2023-01-16", "2023-03-06")
 
 
-def score(backtest: Path, folder: Path) -> dict[str, float]:
-    """Scores of the `forecast` column, against the workbooks in `folder`."""
+def standing(forecasts: pd.DataFrame, folder: Path) -> dict[str, float]:
+    """The indicators, rank sum and place of the `forecast` column, against the workbooks in `folder`."""
     observed = watercast.inspect(folder / "InflowData.xlsx", tz=ZONE).table
-    table = pd.read_csv(backtest).drop(columns="y", errors="ignore")
+    table = forecasts.drop(columns="y", errors="ignore")
     table["ds"] = pd.to_datetime(table["ds"], utc=True).dt.tz_convert(ZONE)
     table = table.merge(observed.astype({"unique_id": str}), on=["unique_id", "ds"])
-    seen = table.dropna(subset="y")
-    scores = {"mae": (seen["forecast"] - seen["y"]).abs().groupby(seen["unique_id"]).mean().mean()}
-    if "forecast-lo-80" in seen:
-        for level in (80, 95):
-            inside = seen["y"].between(seen[f"forecast-lo-{level}"], seen[f"forecast-hi-{level}"])
-            scores[f"coverage_{level}"] = inside.mean()
-        misses = (
-            seen["y"].to_numpy()[:, None] - seen[["forecast-lo-80", "forecast", "forecast-hi-80"]].to_numpy()
-        )
-        scores["pinball"] = (misses * ([0.1, 0.5, 0.9] - 1.0 * (misses < 0))).mean()
 
     def weeks(column: str) -> np.ndarray:
         wide = table.drop_duplicates(["unique_id", "ds"], keep="last").pivot(index="ds", columns="unique_id")[
@@ -44,5 +34,5 @@ def score(backtest: Path, folder: Path) -> dict[str, float]:
     first_day, rest = errors[:, :, :24], errors[:, :, 24:]
     indicators = np.ma.stack([first_day.mean(2), first_day.max(2), rest.mean(2)], axis=1).filled(np.inf)
     sums = rankdata(indicators, axis=0).sum(axis=(1, 2, 3))
-    scores |= {f"pi{index + 1}": cells.mean() for index, cells in enumerate(indicators[0])}
+    scores = {f"pi{index + 1}": cells.mean() for index, cells in enumerate(indicators[0])}
     return scores | {"rank_sum": sums[0], "best_team": sums[1:].min(), "place": 1 + (sums < sums[0]).sum()}
