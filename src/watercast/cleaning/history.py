@@ -33,6 +33,14 @@ class Response:
 
 
 @dataclass(frozen=True, eq=False)
+class Levelling:
+    """How a history was brought to the level after a step."""
+
+    plain: "History"  # as it was
+    trust: Floats  # (series, horizon): from 1 where the step should still hold, to 0
+
+
+@dataclass(frozen=True, eq=False)
 class History:
     """Cleaned series on the wall clock, up to an origin. The arrays are read-only."""
 
@@ -42,6 +50,7 @@ class History:
     calendar: Calendar
     horizon: int  # slots to forecast
     response: Response | None = None  # if it was taken out of `values`
+    levelling: Levelling | None = None
     _memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -102,8 +102,11 @@ def consult(experts: Sequence[Expert], fit: Fit, history: History, steered: bool
 
 
 def _whole(predictor: Predictor, view: History) -> Floats:
-    """The forecast of a view, with the response to the weather put back."""
-    return predictor(view) + view.response.flow[:, view.origin :] if view.response else predictor(view)
+    """The forecast of a view, with any step fading as trust in it does, and the weather put back."""
+    forecast = predictor(view)
+    if view.levelling and (trust := view.levelling.trust).min() < 1:
+        forecast = trust * forecast + (1 - trust) * predictor(view.levelling.plain)
+    return forecast + view.response.flow[:, view.origin :] if view.response else forecast
 
 
 def _too_few(needs: Needs, history: History) -> str:

@@ -4,10 +4,12 @@ Models learn that most departures fade, and would take a week to believe a step.
 to the history before it, and they see a series that has always been at its present level.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from watercast.arrays import Floats, Ints, Means, either, mean, median, resize, windows
-from watercast.cleaning import History
+from watercast.arrays import Floats, Ints, Means, either, latest, mean, median, resize, windows
+from watercast.cleaning import History, Levelling
 
 _SEARCHED_WEEKS, _PATTERN_WEEKS = 5, 8
 _DOUBTFUL, _CERTAIN = 4.5, 6.5  # sizes of a step, in mean departures of a quarter of a day
@@ -27,6 +29,14 @@ def step_offsets(history: History) -> Floats | None:
         offset = sizes * (np.arange(rest.shape[1] - history.origin, rest.shape[1]) < starts[:, None])
         rest, offsets = rest + offset[:, -rest.shape[1] :], offset if offsets is None else offsets + offset
     return offsets
+
+
+def levelled(history: History, offsets: Floats) -> History:
+    """The history at its latest level. Many steps are undone, so one is trusted to last as long again."""
+    ages = history.origin - 1 - latest(offsets != 0)[:, -1:]
+    trust = np.clip(1.5 - np.arange(history.horizon) / ages, 0, 1)
+    trust[~offsets.any(axis=1)] = 1
+    return replace(history, values=history.values + offsets, levelling=Levelling(history, trust))
 
 
 def _without_pattern(history: History) -> Floats:

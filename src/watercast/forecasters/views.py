@@ -7,7 +7,7 @@ import numpy as np
 
 from watercast.cleaning import History, Response
 from watercast.forecasters.base import Fitted, View
-from watercast.forecasters.steps import step_offsets
+from watercast.forecasters.steps import levelled, step_offsets
 from watercast.forecasters.weather import OutdoorUse, Runoff
 
 
@@ -32,8 +32,8 @@ class Viewer(Fitted):
         dry = self._remove(history, None)
         neutral = self._remove(history, self.outdoor) if self.outdoor else dry
         if level and (offsets := step_offsets(neutral)) is not None:
-            dry = replace(dry, values=dry.values + offsets)
-            neutral = replace(neutral, values=neutral.values + offsets) if self.outdoor else dry
+            dry = levelled(dry, offsets)
+            neutral = levelled(neutral, offsets) if self.outdoor else dry
         return {"whole": history, "dry": dry, "neutral": neutral}
 
     def _remove(self, history: History, outdoor: OutdoorUse | None) -> History:
