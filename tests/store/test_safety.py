@@ -175,6 +175,23 @@ def test_when_two_inits_run_at_once_then_one_makes_the_store(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def refuse(*_, **__):
+    raise PermissionError(1, "Operation not permitted")
+
+
+def test_when_the_disk_has_no_hard_links_then_init_works(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "link", refuse)
+    result = watercast.init(tmp_path / "city.db", DATA, **QUICK)
+    assert_same_panel(stored(tmp_path / "city.db"), result.panel)
+
+
+def test_when_the_new_store_cannot_be_moved_into_place_then_nothing_is_left(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(InputError, match="not permitted"):
+        watercast.init(tmp_path / "city.db", DATA, **QUICK)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("name", ["city.db", "city.db-journal"])
 def test_when_a_file_is_in_the_way_then_init_leaves_it(tmp_path, name):
     (tmp_path / name).write_text("precious")

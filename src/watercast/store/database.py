@@ -5,7 +5,7 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -47,7 +47,12 @@ def creating(location: Location) -> Iterator[Database]:
             with closing(sqlite3.connect(draft)) as copy:
                 db.backup(copy)
             _refuse_to_replace(path)
-            path.hardlink_to(draft)  # unlike a rename, it fails if another run got there first
+            # A rename would replace the store of a run that got there first, and FAT has no hard links.
+            path.touch(exist_ok=False)
+            with ExitStack() as undo:
+                undo.callback(path.unlink)
+                draft.replace(path)
+                undo.pop_all()
         finally:
             draft.unlink(missing_ok=True)
 
@@ -114,10 +119,9 @@ def _check_format(db: Database, location: Location) -> None:
 
 def _refuse_to_replace(path: Path) -> None:
     if path.exists() or path.is_symlink():
-        raise InputError(
-            f"{path} already exists, and init never overwrites.\n"
-            "Add to a store with `watercast update`, or give a new name."
-        )
+        empty = path.is_file() and not path.stat().st_size
+        remedy = "It is empty: delete it" if empty else "Add to a store with `watercast update`"
+        raise InputError(f"{path} already exists, and init never overwrites.\n{remedy}, or give a new name.")
     if (journal := Path(f"{path}-journal")).exists():  # SQLite would play it into the new store
         raise InputError(f"{journal} belongs to an earlier store of this name.\nMove it, or give a new name.")
 
