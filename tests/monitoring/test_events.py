@@ -122,6 +122,17 @@ def test_when_one_of_two_districts_bursts_then_the_other_has_no_alert():
     assert [(alert.series, alert.kind) for alert in found(values)] == [(1, "burst")]
 
 
+@pytest.mark.parametrize("series", [2, 3])
+@pytest.mark.parametrize(("hours", "share"), [(12, 0.3), (24, 1), (48, 1), (48, 3)])
+def test_when_a_neighbour_burst_earlier_then_it_does_not_excuse_the_next_burst(series, hours, share):
+    values = flows(10, series)
+    values[1, T - hours :] += share * values[1].mean()
+    values[0, T : T + 21] += 0.35 * values[0].mean()
+    first, second = found(values)
+    assert [(alert.series, alert.kind) for alert in (first, second)] == [(1, "burst"), (0, "burst")]
+    assert T < second.raised < T + 12
+
+
 def test_when_a_quiet_day_is_a_declared_holiday_then_it_is_no_drop():
     values = flows()
     day = np.arange(values.shape[1]) // DAY

@@ -9,7 +9,9 @@ from watercast.monitoring.excuses import shared
 from watercast.monitoring.levels import FLOOR, NOISE_DAYS, Levels
 
 _SPREAD_DAYS = 35
-CONTEXT_DAYS = _SPREAD_DAYS + 2 * NOISE_DAYS + 7  # the days of `Levels` that a test reads
+_FEW = 3  # series, of which one burst and the one under test are a majority
+_LINGERS = 3  # days for which a step still shows as a change
+CONTEXT_DAYS = _SPREAD_DAYS + 2 * NOISE_DAYS + 7 + _LINGERS  # the days of `Levels` that a test reads
 _EVEN = 0.6  # of a window's change, which each third must show, unless it is well past the margin alone
 _SHARED = 1.5  # times the neighbours' change is excused, since districts answer the same weather unequally
 _OWN = 0.7  # of the margin, which must be left after that
@@ -81,12 +83,16 @@ def _test(levels: Levels, averages: _Averages, usual: Floats, third: int, rule: 
     deviation = np.maximum(ratio(levels.earlier(spread, _SPREAD_DAYS), root), FLOOR * size)
     margin = np.maximum(rule.share * size, rule.deviations * deviation)
 
-    part, passed = averages.mean(third), {}
+    part, passed, relative = averages.mean(third), {}, ratio(change, size)
     testable = spread_known & np.isfinite(levels.values)
-    for sign, common in zip((1, -1), shared(ratio(change, size)), strict=True):
+    for sign, common in shared(relative).items():
         moved, parts = sign * change, sign * part
         weakest = np.minimum(parts, np.minimum(shift(parts, third), shift(parts, 2 * third))) - sign * before
         sustained = weakest > np.minimum(_EVEN * moved, 1.2 * margin)
-        own = moved - _SHARED * common * size
-        passed[sign] = testable & (moved > margin) & sustained & (own > _OWN * margin)
+        large, spare = testable & (moved > margin) & sustained, moved - _OWN * margin
+        passed[sign] = large & (spare > _SHARED * common * size)
+        if len(size) <= _FEW:  # a neighbour's own step is no weather
+            stepped = moving_sum(passed[sign], _LINGERS * days.calendar.day) > 0
+            rest = shared(np.where(stepped, np.nan, relative))[sign]
+            passed[sign] |= large & ~stepped & (spare > _SHARED * rest * size)
     return Departure(width, before, margin, passed)

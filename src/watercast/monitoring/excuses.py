@@ -10,12 +10,12 @@ from watercast.rain import rain_like
 _RESPONSE = 0.05  # of the usual flow: the rise on wet days that marks a sewer or a river
 
 
-def shared(changes: Floats) -> tuple[Floats, Floats]:
-    """At each time, the rise and the fall that more than half of the series reach; both are at least 0."""
+def shared(changes: Floats) -> dict[int, Floats]:
+    """At each time, by sign, the rise and the fall that more than half of the series reach; at least 0."""
     ordered = np.sort(np.ascontiguousarray(changes.T), axis=1)  # NaN sorts last
     count, times = np.isfinite(changes).sum(axis=0), np.arange(changes.shape[1])
     rise, fall = ordered[times, (count - 1) // 2], -ordered[times, count // 2]
-    return np.maximum(np.where(count > 1, rise, 0), 0), np.maximum(np.where(count > 1, fall, 0), 0)
+    return {sign: np.maximum(np.where(count > 1, each, 0), 0) for sign, each in ((1, rise), (-1, fall))}
 
 
 def storms(panel: Panel, days: Days) -> Bools:

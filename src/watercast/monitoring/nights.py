@@ -57,7 +57,7 @@ class Nights:
         whole = np.where(np.isnan(self.flow), np.nan, days.mean)
         day_rise = _median(whole, 7) - shift(_median(whole, _BASE), SPAN - _BASE)
         noise = days.usual(np.abs(self.flow - shift(self.flow, 7)), 56) / 0.954
-        own = rise - shared(ratio(rise, size))[0] * size
+        own = rise - shared(ratio(rise, size))[1] * size
         risen = (own > np.maximum(_SHARE * size, _DEVIATIONS * noise)) & (rise > _OF_DAY * day_rise)
         risen &= np.isfinite(self.flow)
         risen &= moving_sum(risen, 3) >= 3
