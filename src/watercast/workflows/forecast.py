@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from watercast.cleaning import Cleaned
 from watercast.errors import InputError
 from watercast.evaluation.cache import Cache
 from watercast.evaluation.method import Method
@@ -31,6 +32,7 @@ from watercast.workflows.tables import BOUNDS, issued, long_table, positions_of,
 
 if TYPE_CHECKING:
     from watercast.report.topic import Topic
+    from watercast.report.topics import Quality
 
 
 def forecast(data: Any, *, out: Folder | None = None, **options: Any) -> "Forecast":
@@ -128,9 +130,7 @@ class Forecast(Result):
         from watercast.report.topics.limits import Limits
 
         panel, method = self.panel, self.method
-        quality = topics.Quality(
-            panel, clean_series(panel, method.days_off, self.origin, method.jobs, method.scheduler)
-        )
+        quality = self._quality()
         return [
             topics.Outlook(panel, method, quality, self.table, self.summary, self.track),
             Limits(panel, self.exports.likeliest),
@@ -139,6 +139,14 @@ class Forecast(Result):
             topics.Combination(method, self.weights, self.track),
             topics.Models(panel, method, models(), self.left_out),
         ]
+
+    def _quality(self) -> "Quality":
+        from watercast.report.topics import Quality
+
+        return Quality(self.panel, self._cleaned(self.panel, self.origin))
+
+    def _cleaned(self, panel: Panel, end: int) -> Cleaned:
+        return clean_series(panel, self.method.days_off, end, self.method.jobs, self.method.scheduler)
 
     def _seconds(self) -> Any:
         """The length of each row's step."""

@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from watercast import __version__
+from watercast.arrays import pad
+from watercast.cleaning import Cleaned, Flag
 from watercast.evaluation.cache import Cache
 from watercast.evaluation.method import Method
+from watercast.grid import DAY
 from watercast.io.grids.spacing import seconds_at
 from watercast.monitoring import Alert
 from watercast.options.alerts import AlertOptions
@@ -36,6 +39,10 @@ from watercast.workflows.result import Call, Folder, check_folder
 
 if TYPE_CHECKING:
     from watercast.report.topic import Topic
+    from watercast.report.topics import Quality
+
+_SHOWN = 28 * DAY  # of the readings, in the report of an update
+_CONTEXT = 57 * DAY  # before those, which their cleaning rests on
 
 
 def update(store: Location, data: Any = None, *, out: Folder | None = None, **options: Any) -> "Update":
@@ -144,6 +151,28 @@ class Update(Forecast):
         topics = super()._topics()
         at = next(i for i, topic in enumerate(topics) if isinstance(topic, Quality))
         return [AlertLog(self.panel, self.current), *topics[:at], IssuedForecasts(self.outturn), *topics[at:]]
+
+    def _quality(self) -> "Quality":
+        """Only the last weeks of a long record of hours or minutes, which is slow to clean and to draw."""
+        from watercast.report.topics import Quality
+
+        grid, origin = self.panel.grid, self.origin
+        start = origin - max(_SHOWN // grid.step.seconds, 2 * (self.method.horizon.after(origin) - origin))
+        cut = start - _CONTEXT // grid.step.seconds
+        if self.call.verb == "init" or cut <= 0 or grid.step.seconds > 3600:
+            return super()._quality()
+        late = self._cleaned(_since(self.panel, cut), origin - cut)
+        return Quality(self.panel, Cleaned(pad(late.values, cut, 0), pad(late.flags, cut, 0, Flag.OK)), start)
+
+
+def _since(panel: Panel, start: int) -> Panel:
+    return replace(
+        panel,
+        values=panel.values[:, start:],
+        grid=replace(panel.grid, start=panel.grid.time(start)),
+        covariates=tuple(replace(c, values=c.values[:, start:], vintages=()) for c in panel.covariates),
+        excluded=None if panel.excluded is None else panel.excluded[:, start:],
+    )
 
 
 def _notes(panel: Panel, last: Run | None, entries: Sequence[Entry]) -> list[str]:

@@ -20,14 +20,17 @@ _POOR, _POOR_LATELY = 0.1, 0.25  # shares of values that are missing or replaced
 
 
 class Quality(Topic):
-    """`cleaned` is by position on the panel's grid, and may end before the panel does."""
+    """`cleaned` is by position on the panel's grid, and may end before the panel does.
 
-    def __init__(self, panel: Panel, cleaned: Cleaned) -> None:
-        self.grid, self.cleaned = panel.grid, cleaned
+    Nothing before position `start` is shown or counted.
+    """
+
+    def __init__(self, panel: Panel, cleaned: Cleaned, start: int = 0) -> None:
+        self.grid, self.cleaned, self._lately = panel.grid, cleaned, " lately" * (start > 0)
         end = cleaned.flags.shape[1]
         self.raw, self.times = resize(panel.values, end), wall_clock(panel.times[:end])
         # The time before a meter's first reading is no gap.
-        self.first = np.isfinite(self.raw).argmax(axis=1)
+        self.first = np.maximum(np.isfinite(self.raw).argmax(axis=1), start)
 
     def readings(self, series: Series, last: int | None = None) -> Readings:
         """The series from its first reading, or only the `last` values of that."""
@@ -40,8 +43,8 @@ class Quality(Topic):
     def cells(self, series: Series) -> dict[str, str | Cell]:
         readings = self.readings(series)
         return {
-            "Missing": Cell.of(float(np.isnan(readings.raw).mean()), fine_percent),
-            "Replaced": Cell.of(float(readings.rejected.mean()), fine_percent),
+            f"Missing{self._lately}": Cell.of(float(np.isnan(readings.raw).mean()), fine_percent),
+            f"Replaced{self._lately}": Cell.of(float(readings.rejected.mean()), fine_percent),
         }
 
     def concerns(self, series: Series) -> Iterator[Concern]:
@@ -49,7 +52,7 @@ class Quality(Topic):
         steps = max(7 * DAY // step.seconds, 4)
         poor = ~readings.good & (readings.flags != Flag.EXCLUDED)
         if np.isnan(readings.raw).all():
-            yield Concern(Severity.FAILURE, "no readings")
+            yield Concern(Severity.FAILURE, f"no readings{self._lately}")
         elif (share := poor[-steps:].mean()) > _POOR_LATELY:
             lately = length(min(steps, len(poor)), step)
             yield Concern(
@@ -57,12 +60,12 @@ class Quality(Topic):
                 f"{percent(share)} missing or faulty in the last {lately}",
             )
         elif (share := poor.mean()) > _POOR:
-            yield Concern(Severity.NOTICE, f"{percent(share)} missing or faulty")
+            yield Concern(Severity.NOTICE, f"{percent(share)} missing or faulty{self._lately}")
 
     def sections(self, series: Series) -> Iterator[Section]:
         readings = self.readings(series)
         if np.isnan(readings.raw).all():
-            yield Section("Data quality", [Text("There are no readings to show.")])
+            yield Section("Data quality", [Text(f"There are no{' recent' * bool(self._lately)} readings to show.")])
             return
         caption = f"The raw readings are never overwritten. {readings.caveats(series.points)}"
         chart = Chart(
