@@ -77,7 +77,7 @@ def test_when_a_burst_comes_on_top_of_another_then_each_counts_its_own_water():
     assert (first.size, second.size) == pytest.approx((STEP, 1.5 * STEP), rel=0.1)
 
 
-@pytest.mark.parametrize("holds", [2, 3, 10])
+@pytest.mark.parametrize("holds", [2, 3, 10, 14, 17])
 def test_when_a_repair_fails_then_the_second_burst_is_open(holds):
     values = flows(24)
     values[0, T:] += STEP
@@ -105,6 +105,15 @@ def test_when_a_burst_follows_an_old_drop_then_it_is_not_taken_for_the_return():
     values = flows(20)
     values[0, T : T + 8 * WEEK] -= STEP
     assert kinds(found(values)) == ["drop", "burst"]
+
+
+@pytest.mark.parametrize("days", [7, 14])
+def test_when_the_flow_slides_into_a_holiday_then_only_a_rise_beyond_the_usual_level_is_a_burst(days):
+    values = flows(14, 4)
+    values[0, T : T + days * DAY] *= 1 - 0.3 * np.minimum(np.arange(days * DAY) / (10 * DAY), 1)
+    assert found(values) == []
+    values[0, T + days * DAY :] += STEP
+    assert kinds(found(values)) == ["burst"]
 
 
 def test_when_all_districts_rise_together_then_only_one_that_rises_far_more_has_a_burst():

@@ -15,6 +15,7 @@ from watercast.monitoring.weeks import NEVER, Weeks
 RETURN_DAYS = 28  # a rise after a longer drop is a burst, so that a change of season hides none
 GRACE_DAYS = 3  # how long after an episode its end may still show as a step
 RELAPSE_DAYS = 7  # how long after a burst the weekly level may still be that of the burst
+DIP_DAYS = 15  # the same for the level of four weeks
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,13 @@ class Log:
             recent = (e.step for e in self._returns if e.step.raised >= step.start - GRACE_DAYS * day)
             homes += [pause.before for pause in recent if pause.sign != step.sign]
         limit = self.weeks.limit(step)
+        month = float(self.weeks.month[step.series, step.start // day])
         if kind == DROP:  # it may end a rise that was too slight or too slow to be seen
-            homes.append(float(self.weeks.month[step.series, step.start // day]) + step.margin / 2)
+            homes.append(month + step.margin / 2)
         else:  # after a brief repair, the last week's level is still that of the first burst
             limit = max([limit, *(episode.limit for episode in same if episode.cleared < step.raised)])
+            if not any(e.kind != DROP and _bears_on(e, step, DIP_DAYS * day, day) for e in self.episodes):
+                homes.append(month - 0.75 * step.margin)  # it may end such a dip, as after Christmas
         end, cleared = homecoming(self.levels, step, step.before, step.start, limit)
         if cleared == NEVER and limit < self.levels.days.end:
             end, cleared = max(limit + 1 - 4 * day, step.raised + 1), limit

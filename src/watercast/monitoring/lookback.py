@@ -5,14 +5,14 @@ quiet day: one across which no step reaches, whatever was made of it.
 """
 
 from watercast.arrays import Bools
-from watercast.monitoring.episodes import RELAPSE_DAYS, RETURN_DAYS, homecoming
+from watercast.monitoring.episodes import DIP_DAYS, RELAPSE_DAYS, RETURN_DAYS, homecoming
 from watercast.monitoring.levels import Levels
 from watercast.monitoring.nights import SPAN, Leak
 from watercast.monitoring.steps import Step, find_steps
 from watercast.monitoring.weeks import DROP_DAYS, NEVER, Weeks
 
 Event = Step | Leak
-_ECHO_DAYS = RELAPSE_DAYS + 1  # how long after its end an episode bears on a new step
+_ECHO_DAYS = DIP_DAYS + 1  # how long after its end an episode bears on a new step
 
 
 def recent_events(
@@ -50,7 +50,7 @@ def _quiet_day(levels: Levels, weeks: Weeks, events: list[Event], today: int) ->
         last = min(homecoming(levels, event, event.before, event.start, limit)[1], limit) // day
         if event.sign < 0 and last < today:
             last = min(last, first + RETURN_DAYS + 1)
-        elif event.sign > 0 and any(event.raised < rise <= (last + _ECHO_DAYS + 2) * day for rise in rises):
+        elif event.sign > 0 and any(event.raised < rise <= (last + RELAPSE_DAYS + 3) * day for rise in rises):
             last = limit // day  # a relapse lasts as long as this one could have
         spans.append((first, last))
     quiet = today
