@@ -50,7 +50,10 @@ class Pruning(Result):
     @property
     def headline(self) -> str:
         _, before, after = self.sizes.iloc[-1]
-        return f"Forecasts pruned: {self.pruned:,}. The store went from {before:,.1f} to {after:,.1f} MB."
+        return (
+            f"Old forecasts whose weights were dropped: {self.pruned:,}. "
+            f"The store went from {before:,.1f} to {after:,.1f} MB."
+        )
 
     @property
     def summary(self) -> pd.DataFrame:
