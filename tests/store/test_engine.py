@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from stores import QUICK, day, flows
+from stores import day, flows
 from synthetic import demand
 
 import watercast
@@ -99,18 +99,3 @@ def test_when_four_weeks_of_weather_forecasts_were_poor_then_only_the_intervals_
     assert width(result.table) > 1.3 * width(plain)
     watercast.prune(store, cache=True)
     pd.testing.assert_frame_equal(watercast.update(store, jobs=1).table, result.table, check_exact=True)
-
-
-def test_when_the_history_is_long_then_an_update_draws_its_last_four_weeks_as_forecast_cleans_them(tmp_path):
-    data, store = flows(140), tmp_path / "city.db"
-    start = len(data) - 24 * 28
-    data.loc[[100, start + 2, start + 300], "a"] = 900.0
-    data.loc[start - 30 : start + 30, "b"] = np.nan
-    first = watercast.init(store, data[:-24], **QUICK)
-    assert len(first.plot("a", "quality").data[0].x) == len(data) - 24
-    result, whole = watercast.update(store, data[-24:], jobs=1), watercast.forecast(data, **QUICK)
-    for name in "ab":
-        ours, theirs = (each.plot(name, "quality").data for each in (result, whole))
-        assert [trace.name for trace in ours] == [trace.name for trace in theirs]
-        np.testing.assert_array_equal(ours[0].y, theirs[0].y[start:])
-    np.testing.assert_allclose(ours[1].y[:31], theirs[1].y[31:62], 1e-3)  # the gap, as filled

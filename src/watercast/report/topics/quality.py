@@ -65,7 +65,9 @@ class Quality(Topic):
     def sections(self, series: Series) -> Iterator[Section]:
         readings = self.readings(series)
         if np.isnan(readings.raw).all():
-            yield Section("Data quality", [Text(f"There are no{' recent' * bool(self._lately)} readings to show.")])
+            yield Section(
+                "Data quality", [Text(f"There are no{' recent' * bool(self._lately)} readings to show.")]
+            )
             return
         caption = f"The raw readings are never overwritten. {readings.caveats(series.points)}"
         chart = Chart(
