@@ -7,6 +7,7 @@ from typing import ClassVar, Literal, Protocol, get_args
 from watercast.arrays import Floats
 from watercast.calendar import Calendar
 from watercast.cleaning import Driver, History
+from watercast.errors import InputError
 from watercast.grid import Cadence, Span
 from watercast.panel import Covariate
 
@@ -36,6 +37,10 @@ class Needs:
     view: View = "whole"
     otherwise: str = "the series does not vary"  # why it would give NaN for a series that has all this
 
+    def __post_init__(self) -> None:
+        if self.view not in get_args(View):
+            raise InputError(f'Needs: there is no view "{self.view}". Write whole, dry or neutral.')
+
     def unmet(self, step: Span, covariates: Sequence[Covariate | Driver]) -> str | None:
         """Why no series with this step and these covariates will do."""
         if step.cadence not in self.cadences:
@@ -53,7 +58,7 @@ class Needs:
     def __str__(self) -> str:
         readings = f"{self.readings} reading{'s' if self.readings > 1 else ''}"
         seasons, drivers = (
-            self.seasons and f"{self.seasons:g} seasons",
+            self.seasons and f"{self.seasons:g} season{'s' * (self.seasons != 1)}",
             self.drivers.replace("any", "drivers"),
         )
         return ", ".join(filter(None, (seasons or "", readings, drivers, self.extra.partition(":")[0])))

@@ -36,7 +36,7 @@ class Chronos:
 
 @cache
 def _load(source: str) -> Any:
-    from chronos import Chronos2Pipeline
+    from chronos.chronos2 import Chronos2Model, Chronos2Pipeline
     from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
@@ -45,7 +45,11 @@ def _load(source: str) -> Any:
     if not folder.is_dir() and (source.count("/") != 1 or source[0] in "./~"):
         raise InputError(f"Chronos-2: {source} is not a folder. {advice}")
     try:
-        return Chronos2Pipeline.from_pretrained(str(folder) if folder.is_dir() else source, device_map="cpu")
+        place = str(folder) if folder.is_dir() else source
+        model, found = Chronos2Model.from_pretrained(place, device_map="cpu", output_loading_info=True)
+        if found["missing_keys"]:  # the loader would make them up at random
+            raise ValueError(f"{len(found['missing_keys'])} of its arrays of weights are missing")
+        return Chronos2Pipeline(model)
     except Exception as error:  # the hub's client and the model's loaders share no class of error
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(f"Chronos-2 could not be loaded from {source}: {cause}. {advice}") from None

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from watercast.arrays import Floats, Ints, Means, either, latest, mean, median, resize, windows
+from watercast.arrays import Floats, Ints, Means, either, latest, mean, median, moving_mean, resize, windows
 from watercast.cleaning import History, Levelling
 
 _SEARCHED_WEEKS, _PATTERN_WEEKS = 5, 8
@@ -57,8 +57,11 @@ def _clearest(rest: Floats, day: int) -> Ints:
     """For each series, the slot at least half a day ago where the two days on either side differ most."""
     length, means = rest.shape[1], Means(rest)
     starts = np.arange(max(length - 7 * _SEARCHED_WEEKS * day, 4 * day), length - day // 2 + 1)
-    jumps = means.before(starts + 2 * day, 2 * day) - means.before(starts, 2 * day)
-    return starts[either(np.abs(jumps) * _maturity(length - starts, day), 0.0).argmax(axis=1)]
+    before = means.before(starts, 2 * day)
+    jumps = means.before(starts + 2 * day, 2 * day) - before
+    # A burst that was undone must not hide its repair, which is as large.
+    undone = (means.before(np.array([length]), day // 2) - before) * jumps <= jumps**2 / 2
+    return starts[either(np.abs(jumps) * ~undone * _maturity(length - starts, day), 0.0).argmax(axis=1)]
 
 
 def _size(rest: Floats, start: int, day: int) -> float:
@@ -73,11 +76,21 @@ def _size(rest: Floats, start: int, day: int) -> float:
         return 0.0
     before, after = median(old), median(new)
     step, lately = after - before, mean(rest[np.isfinite(rest)][-(day // 2) :]) - before
-    if lately * step <= step**2 / 2:
+    if lately * step <= step**2 / 2 or _receding(rest * np.sign(step), start, float(abs(step)), day):
         return 0.0
     noise = (np.abs(old - before).sum() + np.abs(new - after).sum()) / (len(old) + len(new) - 2)
     strength = abs(step) / max(noise, 1e-3 * abs(step)) * _maturity(len(rest) - start, day)
     return float(step * np.interp(strength, (_DOUBTFUL, _CERTAIN), (0, 1)))
+
+
+def _receding(rest: Floats, start: int, rise: float, day: int) -> bool:
+    """Whether a rise has just ended, as an outage does, or falls from day to day, as runoff does."""
+    levels = moving_mean(rest, max(day // 12, 1) - 1)  # of two hours
+    old, new = (side[np.isfinite(side)][-7 * day :] for side in (levels[:start], levels[start:]))
+    wobble, week = np.abs(old - median(old)).mean(), rest[start:][: 7 * day]
+    lag = max(len(week) // day // 2, 1) * day  # whole days, since a step may differ by the time of day
+    ended = median(new) - new[-1] > max(rise / 2, 4 * wobble)
+    return bool(ended or mean(week[:-lag] - week[lag:]) > max(rise / 4, 2 * wobble))
 
 
 def _maturity(age: Ints | int, day: int) -> Floats:
