@@ -130,3 +130,26 @@ def test_when_noise_is_stationary_then_intervals_cover_as_stated_and_the_pool_be
     assert scores.loc["forecast", "coverage_80"] == pytest.approx(0.80, abs=0.04)
     assert scores.loc["forecast", "coverage_95"] == pytest.approx(0.95, abs=0.025)
     assert scores.loc["forecast", "mae"] < 0.8 * scores.loc["naive", "mae"]
+
+
+def test_when_a_week_is_skipped_then_its_outcomes_teach_no_weights():
+    data = demand(9, 1)
+    other = data.assign(a=data["a"].mask(data["time"] >= "2023-02-27", data["a"] * 1.03))
+
+    def weights(frame, **options):
+        return watercast.forecast(frame, models="naive,profile", horizon="2d", **options).weights["weight"]
+
+    assert not np.allclose(weights(data), weights(other))
+    np.testing.assert_allclose(weights(data, skip_week="2023-02-27"), weights(other, skip_week="2023-02-27"))
+
+
+def test_when_models_are_selected_then_the_weak_get_no_weight_and_the_routes_agree():
+    data = demand(14, 1, noise=0.03)
+    options = {"models": "naive,persistence,profile,ar", "horizon": "2d", "select": True}
+
+    ahead = watercast.forecast(data[: 13 * 168], **options)
+    past = watercast.backtest(data, origins=["2023-03-27", "2023-04-03"], **options).table
+
+    assert (ahead.weights.query("model == 'persistence' and lead > 24")["weight"] == 0).all()
+    assert ahead.weights.groupby("lead")["weight"].sum().to_numpy() == pytest.approx(1)
+    np.testing.assert_array_equal(past["forecast"][-48:], ahead.table["forecast"])

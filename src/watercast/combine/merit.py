@@ -22,16 +22,12 @@ def merit(experts: Floats, outcomes: Floats, prior: Floats, delay: Ints, day: in
     Each uses the outcomes known at its origin, over all leads and over its own block of leads.
     """
     leads = experts.shape[-1]
-    weight = np.isfinite(experts) * prior[:, None, None]
-    blend = ratio((weight * either(experts, 0.0)).sum(axis=1), weight.sum(axis=1))
     errors = arrived(np.abs(experts - outcomes[:, None]), delay)
-    known = np.isfinite(errors)
-    # An expert is compared with the blend on the cells that it forecast, so absence does not flatter it.
-    cells = (
-        either(errors, 0.0),
-        np.where(known, arrived(np.abs(blend - outcomes), delay)[:, None], 0),
-        known,
-    )
+    known, errors = np.isfinite(errors), either(errors, 0.0)
+    weight = known * prior[:, None, None]
+    typical = ratio((weight * errors).sum(axis=1, keepdims=True), weight.sum(axis=1, keepdims=True), 0.0)
+    # An expert is compared with the others on the cells that it forecast, so absence does not flatter it.
+    cells = (errors, known * typical, known)
     edges = np.unique([0, *(min(round(days * day), leads) for days in _BLOCK_DAYS), leads])
     week = max(7 * day, 20)  # cells that make a week's evidence
     sums = np.array([np.add.reduceat(each, edges[:-1], axis=-1, dtype=float) for each in cells])
@@ -45,9 +41,9 @@ def merit(experts: Floats, outcomes: Floats, prior: Floats, delay: Ints, day: in
 
 def _excess(sums: Floats, enough: Floats | int) -> Floats:
     """How much larger each expert's error is than the best one's, as a logarithm, as far as it is known."""
-    error, blend_error, count = sums
-    tiny = 1e-6 * np.maximum(error, blend_error)  # an exact forecast has no logarithm
-    own = np.log(ratio(error + tiny, blend_error + tiny))
+    error, typical, count = sums
+    tiny = 1e-6 * np.maximum(error, typical)  # an exact forecast has no logarithm
+    own = np.log(ratio(error + tiny, typical + tiny))
     shared = mean(own, axis=2)[:, :, None]
     relative = _OWN * either(own, shared) + (1 - _OWN) * shared
     excess = either(relative - np.fmin.reduce(relative, axis=1, keepdims=True), 0.0)

@@ -1,0 +1,95 @@
+import pickle
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from synthetic import WEEK, demand, panel, showers, values_of
+
+from watercast.evaluation import advisers
+from watercast.evaluation.cache import Cache
+from watercast.evaluation.method import Method
+from watercast.evaluation.packing import pack, unpack
+from watercast.evaluation.walk import walk_forward
+from watercast.forecasters.base import Fitted
+from watercast.options.pipeline import CalendarOptions, MethodOptions
+
+VALUES, RAIN = values_of(demand(9)), showers(10 * WEEK)
+ORIGIN = 8 * WEEK + 48
+
+
+@dataclass(frozen=True)
+class Sample(Fitted):
+    parts: list
+    name: str
+
+
+def issue(cache, values=VALUES, rain=RAIN, origin=ORIGIN, **options):
+    data = panel(values[:, :origin], (rain, True))
+    options = MethodOptions(**{"models": ("ar", "linear"), "horizon": "2d", "jobs": "1"} | options)
+    made = walk_forward(data, Method.of(data, CalendarOptions(), options), [origin], cache)[0]
+    return np.vstack([made.forecast[None], made.bounds])
+
+
+@pytest.fixture(scope="module")
+def stored():
+    issue(cache := Cache({}))
+    return cache.added
+
+
+def test_when_a_fit_is_packed_then_it_comes_back_with_its_types():
+    parts = [
+        np.arange(3, dtype=np.float32),
+        np.float64(0.1),
+        {(1, 2): "why"},
+        None,
+        (True, 2.5),
+        Sample([], ""),
+    ]
+
+    back = unpack(pack(Sample(parts, "a")))
+
+    assert repr(back) == repr(Sample(parts, "a"))
+
+
+@pytest.mark.parametrize("value", [len, Sample([len], "a"), np.array([None]), {1, 2}])
+def test_when_a_value_holds_code_or_objects_then_it_is_not_packed(value):
+    assert pack(value) is None
+
+
+def test_when_any_byte_is_damaged_then_the_entry_is_whole_or_refused():
+    packed = pack([np.arange(40.0), "text"])
+    for at in range(0, len(packed), 7):
+        back = unpack(packed[:at] + bytes([packed[at] ^ 1]) + packed[at + 1 :])
+        assert back is None or (back[0].tolist(), back[1]) == (list(range(40)), "text")
+    assert unpack(pickle.dumps([1])) is None
+
+
+def test_when_the_next_day_comes_then_only_its_forecast_is_made_and_it_equals_a_fresh_one(
+    stored, monkeypatch
+):
+    fresh, asked, consult = issue(None, origin=ORIGIN + 24), [], advisers.consult
+    monkeypatch.setattr(advisers, "consult", lambda *given: asked.append(given[2].origin) or consult(*given))
+    cache = Cache(stored)
+
+    np.testing.assert_array_equal(issue(cache, origin=ORIGIN + 24), fresh)
+    assert asked == [ORIGIN + 24]
+    assert len(cache.added) == 1
+
+
+@pytest.mark.parametrize("slot", [100, 7 * WEEK - 1, 8 * WEEK + 3, ORIGIN - 1])
+def test_when_a_reading_or_the_weather_is_corrected_then_nothing_stale_is_used(stored, slot):
+    values, rain = VALUES.copy(), RAIN.copy()
+    values[0, slot] *= 1.05
+    rain[slot + 30] += 3
+
+    for changed in ({"values": values}, {"rain": rain}):
+        np.testing.assert_array_equal(issue(Cache(stored), **changed), issue(None, **changed))
+
+
+@pytest.mark.parametrize(
+    "options", [{"window": "30d"}, {"horizon": "3d"}, {"models": ("ar:hours=5", "linear")}]
+)
+def test_when_a_setting_changes_then_nothing_stored_is_used(stored, options):
+    issue(cache := Cache(stored), **options)
+
+    assert not cache.used
