@@ -153,3 +153,17 @@ def test_when_models_are_selected_then_the_weak_get_no_weight_and_the_routes_agr
     assert (ahead.weights.query("model == 'persistence' and lead > 24")["weight"] == 0).all()
     assert ahead.weights.groupby("lead")["weight"].sum().to_numpy() == pytest.approx(1)
     np.testing.assert_array_equal(past["forecast"][-48:], ahead.table["forecast"])
+
+
+@pytest.mark.parametrize("step", [8, -8])
+def test_when_a_step_is_young_then_the_intervals_cover_both_levels_and_a_note_says_so(step):
+    data = demand(9, 1)
+    past, old = data[:-WEEK].copy(), data["a"].to_numpy()[-WEEK:]
+    past.loc[len(past) - 48 :, "a"] += step
+
+    result = watercast.forecast(past, models="profile,ar")
+    low, high = (result.table[f"forecast-{side}-95"].to_numpy() for side in ("lo", "hi"))
+
+    assert np.abs(result.table["forecast"] - old - step)[:24].mean() < 1
+    assert all(((low <= y) & (y <= high))[24:].mean() > 0.85 for y in (old, old + step))
+    assert f"stepped {'up' if step > 0 else 'down'} at about 2023-02-25" in " ".join(result.notes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from watercast.arrays import Bools, Floats
+from watercast.arrays import Bools, Floats, Ints
 from watercast.calendar import Calendar
 
 T = TypeVar("T")
@@ -38,6 +38,8 @@ class Levelling:
 
     plain: "History"  # as it was
     trust: Floats  # (series, horizon): from 1 where the step should still hold, to 0
+    sizes: Floats  # (series,): of the latest step; 0 if there is none
+    ages: Ints  # (series,): slots since it began
 
 
 @dataclass(frozen=True, eq=False)

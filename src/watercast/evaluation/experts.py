@@ -13,6 +13,7 @@ from watercast.errors import InputError
 from watercast.forecasters import Expert, Model, Needs, Predictor
 from watercast.forecasters.base import Fitted
 from watercast.forecasters.steering import tilts
+from watercast.forecasters.steps import doubt
 from watercast.forecasters.views import Viewer
 
 Recall = Callable[[str, Callable[[], Any]], Any]
@@ -28,6 +29,8 @@ class Advice(Fitted):
     silent: Floats  # (series,): slots since the last real reading; infinite if there is none
     tilts: Floats  # (experts, series): how the series' structure scales each weight
     spread: Floats  # (series, horizon): the size of errors to expect, against 1 in dry weather
+    doubt: Floats  # (2, series, horizon): what a young step adds to the low and to the high bounds
+    steps: Floats  # (2, series): the size of the latest step, or 0, and the slots since it began
 
     @property
     def failed(self) -> bool:
@@ -86,7 +89,7 @@ def consult(experts: Sequence[Expert], fit: Fit, history: History, steered: bool
         if not expert.model.needs.drivers:  # a constant is forecast exactly, without the model's rounding
             np.copyto(forecasts[index], low, where=(low == high) & np.isfinite(forecasts[index]))
         enough = history.readings >= expert.model.needs.least(history.calendar)
-        usable = alive & enough & np.isfinite(forecasts[index]).all(axis=1)
+        usable = alive & enough & (np.abs(forecasts[index]) < 1e100).all(axis=1)  # whose square is finite
         forecasts[index, ~usable] = np.nan
         for series in np.flatnonzero(alive & ~usable):
             left_out[index, int(series)] = (
@@ -98,7 +101,9 @@ def consult(experts: Sequence[Expert], fit: Fit, history: History, steered: bool
     response = views["dry"].response
     spread = response.spread[:, history.origin :] if response else np.ones(forecasts.shape[1:])
     tilted = tilts(names, history) if steered else np.ones(forecasts.shape[:2])
-    return Advice(forecasts, left_out, silent, tilted, spread)
+    step = views["dry"].levelling
+    steps = np.array([step.sizes, step.ages]) if step else np.zeros((2, len(alive)))
+    return Advice(forecasts, left_out, silent, tilted, spread, doubt(views["dry"]), steps)
 
 
 def _whole(predictor: Predictor, view: History) -> Floats:

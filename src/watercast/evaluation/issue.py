@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from watercast.arrays import Floats, Ints, mean
+from watercast.arrays import Bools, Floats, Ints, mean
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Issue:
     weights: Floats  # (experts, series, times)
     left_out: dict[tuple[int, int], str]  # why, by expert and series
     silent: Floats  # (series,): slots since the last usable reading; infinite if there is none
+    steps: Floats  # (2, series): the size of the latest lasting step, or 0, and the slots since it began
+    runoff: Bools  # (series,): whether it rises after rain
     tracks: tuple[Track, ...]  # one for each group of series, at the last origin of a walk only
 
     @classmethod
@@ -54,6 +56,11 @@ class Issue:
             for part, offset in zip(parts, offsets, strict=True)
             for (expert, series), reason in part.left_out.items()
         }
-        silent = np.concatenate([part.silent for part in parts])
+        silent, steps, runoff = (
+            np.concatenate([getattr(part, name) for part in parts], axis=-1)
+            for name in ("silent", "steps", "runoff")
+        )
         tracks = tuple(track for part in parts for track in part.tracks)
-        return cls(parts[0].origin, forecast, bounds, experts, weights, left_out, silent, tracks)
+        return cls(
+            parts[0].origin, forecast, bounds, experts, weights, left_out, silent, steps, runoff, tracks
+        )

@@ -82,8 +82,13 @@ def _with_source(pool: tuple[Expert, ...], source: str) -> tuple[Expert, ...]:
 
 def _weeks(starts: Sequence[str], panel: Panel) -> tuple[int, ...]:
     week = Length(Span(7, "day"), panel.grid)
-    firsts = (parse_time(text, "--skip-week", panel.grid) for text in starts)
-    return tuple(p for first in firsts for p in range(max(first, 0), min(week.after(first), panel.length)))
+    positions: list[int] = []
+    for text in starts:
+        first = parse_time(text, "--skip-week", panel.grid)
+        if not (inside := range(max(first, 0), min(week.after(first), panel.length))):
+            raise InputError(f"--skip-week: the week from {text} is outside the data. Check the date.")
+        positions += inside
+    return tuple(positions)
 
 
 def workers(jobs: str | None) -> int:

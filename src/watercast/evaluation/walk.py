@@ -104,7 +104,7 @@ class _Walk:
                 change = either(self.advice[occasion].forecasts - experts[row], 0.0)
                 forecasts[row] += (weights[row] * change).sum(axis=0)
                 spread[row] = self.advice[occasion].spread
-        bounds = forecasts[-1] + quantiles(past, forecasts, calendar)
+        bounds = forecasts[-1] + quantiles(past, forecasts, calendar) + advice[-1].doubt[[0, 1, 0, 1]]
 
         lead = self._leads(position, origin, slots.shape[1])
         return Issue(
@@ -115,6 +115,8 @@ class _Walk:
             weights[-1][..., lead],
             advice[-1].left_out,
             advice[-1].silent,
+            advice[-1].steps,
+            advice[-1].spread.max(axis=1) > 1,
             (Track.of(calendar.positions(np.array(trail)), outcomes, forecasts, experts, weights),)
             if keep_track
             else (),

@@ -88,7 +88,7 @@ def _design(history: History, rows: Outlook) -> Design:
         *shape_columns(rows, scale),
         *date_columns(rows, scale),
         *(year_columns(history, rows, scale) if history.calendar.day > 1 else ()),
-        *(response_columns(history.response, rows, scale) if history.response else ()),
+        *(response_columns(history, history.response, rows, scale) if history.response else ()),
         # A fitted response leaves the covariates little more to tell, except in storms.
         *(
             weather_columns(history, rows, restless)

@@ -25,7 +25,7 @@ def weather_columns(history: History, rows: Outlook, variability: Floats) -> Ite
                 yield Column(column.values * variability, splitting=False)
 
 
-def response_columns(response: Response, rows: Outlook, scale: Floats) -> Iterator[Column]:
+def response_columns(history: History, response: Response, rows: Outlook, scale: Floats) -> Iterator[Column]:
     """The fitted response to the weather, for models to correct. In storms, errors are in proportion."""
     day, start = rows.baseline.calendar.day, rows.baseline.start
     flow, origins, targets = Means(response.flow), start + rows.origins, start + rows.targets
@@ -39,6 +39,18 @@ def response_columns(response: Response, rows: Outlook, scale: Floats) -> Iterat
         spans, adjusted = sorted({day // 8 + 1, day}), Means(rows.baseline.adjusted)
         storm = np.log(response.spread[:, targets])
         growth = np.tanh(storm - np.log(response.spread[:, origins - 1]))
+        # A sewer saturates near its record, and more of the rain reaches it while its base flow is high.
+        record = np.fmax.accumulate(history.values + response.flow[:, : history.origin], axis=1)[
+            :, origins - 1
+        ]
+        full, raised = (
+            ratio(part, record)
+            for part in (rows.forecast + then, rows.level - adjusted.before(rows.origins, 90 * day))
+        )
+        year = targets * 2 * np.pi / (365.25 * day)
+        for values in (full, ratio(rows.level, record), np.sin(year), np.cos(year)):
+            yield Column(values, additive=False)
+        yield from (Column(then / scale * np.clip(factor, -2, 2)) for factor in (full, 5 * raised))
         yield from map(Column, (week / scale, then / scale, storm * rows.shape / scale))
         yield from (Column((then - flow.before(targets, span)) / scale) for span in spans)
         yield from (Column(growth * (adjusted.before(rows.origins, s) - rows.level) / scale) for s in spans)

@@ -34,6 +34,9 @@ PRESETS: dict[str, Pools] = {
     | {"sub-daily": {"naive": 0.005, "profile": 0.015, "ar": 0.32, "linear": 0.31, "network": 0.35}},
     "default": POOLS,
     "best": POOLS
-    | {"sub-daily": POOLS["sub-daily"] | {"linear-mlp": 0.05, "linear-lstm": 0.15, "chronos": 0.55}},
+    | {
+        "sub-daily": POOLS["sub-daily"] | {"linear-mlp": 0.05, "linear-lstm": 0.15, "chronos": 0.55},
+        "daily": daily.POOL | {"chronos": 0.5},
+    },
     "paper": paper.POOLS,
 }

@@ -33,10 +33,26 @@ def step_offsets(history: History) -> Floats | None:
 
 def levelled(history: History, offsets: Floats) -> History:
     """The history at its latest level. Many steps are undone, so one is trusted to last as long again."""
-    ages = history.origin - 1 - latest(offsets != 0)[:, -1:]
-    trust = np.clip(1.5 - np.arange(history.horizon) / ages, 0, 1)
-    trust[~offsets.any(axis=1)] = 1
-    return replace(history, values=history.values + offsets, levelling=Levelling(history, trust))
+    ends = latest(offsets != 0)[:, -1]
+    ages, sizes = history.origin - 1 - ends, offsets[np.arange(len(ends)), ends]
+    trust = np.clip(1.5 - np.arange(history.horizon) / ages[:, None], 0, 1)
+    trust[sizes == 0] = 1
+    return replace(history, values=history.values + offsets, levelling=Levelling(history, trust, sizes, ages))
+
+
+def doubt(history: History) -> Floats:
+    """What the low and the high bounds must add to cover both that a young step holds and that it is undone.
+
+    The result is (2, series, horizon). A step older than two weeks is taken as the new normal.
+    """
+    if (step := history.levelling) is None:
+        return np.zeros((2, len(history.values), history.horizon))
+    ages, leads = step.ages[:, None], np.arange(1, history.horizon + 1)
+    weeks = ages / history.calendar.season
+    followed = step.trust + (1 - step.trust) * np.minimum(weeks, 1)  # the last week's level holds that much
+    undone = np.minimum(5 * leads / (leads + ages), 1) * np.clip(2 - weeks, 0, 1)  # in full from a 20% chance
+    either_way = step.sizes[:, None] * np.array([1 - followed, -followed * undone])
+    return np.sort(either_way, axis=0)
 
 
 def _without_pattern(history: History) -> Floats:

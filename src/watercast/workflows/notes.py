@@ -68,6 +68,10 @@ def walk_notes(panel: Panel, issues: Sequence[Issue], left_out: pd.DataFrame) ->
         yield f"No intervals for {listed(names)}{sometimes}: too little history to measure past errors."
     if len(issues) == 1:
         yield from _silence_notes(panel, issues[0])
+        yield from _step_notes(panel, issues[0])
+    if (rising := np.flatnonzero(issues[-1].runoff)).size:
+        names = [panel.ids[row] for row in rising]
+        yield f"{listed(names)}: the flow rises after rain, so its runoff is forecast separately."
     yield from _covariate_notes(panel, issues)
 
 
@@ -85,6 +89,18 @@ def _silence_notes(panel: Panel, issue: Issue) -> Iterator[str]:
         yield f"The latest readings are not usable for {listed(later)} either."
 
 
+def _step_notes(panel: Panel, issue: Issue) -> Iterator[str]:
+    """The youngest steps. After two weeks one is no news."""
+    sizes, ages = issue.steps
+    young = (sizes != 0) & (ages * panel.grid.step.seconds < 14 * DAY) & np.isfinite(issue.forecast[:, 0])
+    for row in sorted(np.flatnonzero(young), key=ages.__getitem__)[:5]:
+        yield (
+            f'"{panel.ids[row]}" stepped {"up" if sizes[row] > 0 else "down"} at about '
+            f"{when(panel.grid, issue.origin - int(ages[row]))}. The forecast follows that for about as long "
+            "again, and the intervals allow for a return."
+        )
+
+
 def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
     slow = panel.grid.step.cadence in SLOW_STEPS
     known = [covariate for covariate in panel.covariates if covariate.known_ahead]
@@ -92,9 +108,11 @@ def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
         how = "Projected after the origin" if slow else "Used only up to the origin"
         yield f"{how}: {listed(past)}. If you know one in advance, add --known-ahead."
     if known:
-        yield (
-            f"Taken as known ahead: {listed(covariate.name for covariate in known)}. Past errors and "
-            "intervals rest on recorded values, so both are optimistic if a forecast stands in for them."
+        yield f"Taken as known ahead: {listed(covariate.name for covariate in known)}. " + (
+            "The intervals are optimistic until the store holds four weeks of forecasts of them."
+            if any(covariate.vintages for covariate in known)
+            else "Past errors and intervals rest on recorded values, so both are optimistic if a forecast "
+            "stands in for them."
         )
     short: dict[int, list[str]] = defaultdict(list)
     for covariate in known:
