@@ -93,3 +93,18 @@ def test_when_a_setting_changes_then_nothing_stored_is_used(stored, options):
     issue(cache := Cache(stored), **options)
 
     assert not cache.used
+
+
+def test_when_the_history_is_long_then_its_old_cleaning_is_kept_until_a_reading_in_it_changes():
+    values, origin = values_of(demand(31, 1)), 30 * WEEK
+    values[0, 26 * WEEK - 5 : 26 * WEEK + 5] = np.nan  # across the edge of a block
+    options = {"rain": showers(32 * WEEK), "origin": origin, "models": ("profile",), "horizon": "7d"}
+    issue(first := Cache({}), values, **options)
+    blocks = {key for key, packed in first.added.items() if isinstance(unpack(packed), tuple)}
+    spiked = values.copy()
+    spiked[0, 26 * WEEK + 6] *= 1.1
+
+    for changed, kept in ((values, 2), (spiked, 1)):
+        cache = Cache({key: first.added[key] for key in blocks})
+        np.testing.assert_array_equal(issue(cache, changed, **options), issue(None, changed, **options))
+        assert len(cache.used) == kept  # the series' block, and the rain's

@@ -1,8 +1,10 @@
 """Cleaning as it would have been done at any past time."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,10 @@ from watercast.cleaning import faults
 from watercast.cleaning.gaps import fill_gaps
 from watercast.cleaning.pattern import Peers, fit_pattern
 from watercast.rain import rain_like
+
+_BLOCK_WEEKS = 26
+Keep = Callable[[Sequence[Any], Callable[[], Any]], Any]
+"""Gives the result of a computation, perhaps from an earlier run with the same inputs."""
 
 
 class Flag(IntEnum):
@@ -48,11 +54,13 @@ class Cleaner:
         wet: Bools | None = None,
         rain: Bools | bool = False,
         stuck_hours: float = 4,
+        keep: Keep | None = None,
     ) -> None:
         """`wet` marks the times at which rain explains a peak; `rain` says which rows are rain themselves."""
         overflow = np.abs(raw) > 1e15  # loggers write the largest float for "no reading"
         self.raw = raw = np.where(overflow, np.nan, raw)
         self.calendar, self.stuck_hours = calendar, stuck_hours
+        self._keep: Keep = keep or (lambda _, compute: compute())
         self.lag = 16 * calendar.day + 16
         self.rain = rain_like(raw) | rain
         self._wet = np.broadcast_to(False if wet is None else resize(wet, raw.shape[1], False), raw.shape)
@@ -63,18 +71,45 @@ class Cleaner:
         if end == self.raw.shape[1]:
             return self.final
         settled = max(end - self.lag, 0)
-        context = max(self.calendar.memory, 5 * self.calendar.season, 30)
-        first = max(settled - context, 0) // self.calendar.period
-        recent, skip = self._clean(first, end), settled - first * self.calendar.period
+        values, flags = self._stretch(settled, end)
+        final = self.final
         return Cleaned(
-            np.hstack([self.final.values[:, :settled], recent.values[:, skip:]]),
-            np.hstack([self.final.flags[:, :settled], recent.flags[:, skip:]]),
+            np.hstack([final.values[:, :settled], values]), np.hstack([final.flags[:, :settled], flags])
         )
 
     @cached_property
     def final(self) -> Cleaned:
-        """All the slots."""
-        return self._clean(0, self.raw.shape[1])
+        """All the slots. Fine data is cleaned in blocks, which bounds memory and lets old ones be kept."""
+        calendar, size = self.calendar, self.raw.shape[1]
+        block = _BLOCK_WEEKS * calendar.season if calendar.day > 1 else size
+        parts = [self._block(start, start + block) for start in range(0, size, block)]
+        return Cleaned(*map(np.hstack, zip(*parts, strict=True)))
+
+    def _block(self, start: int, stop: int) -> tuple[Floats, Ints]:
+        end = stop + self.lag
+        if end > self.raw.shape[1]:
+            values, flags = self._stretch(start, self.raw.shape[1])
+        else:
+            cycles = end // self.calendar.period + 8
+            inputs = (self.raw, self.rain, self._wet, self._impossible)
+            span = np.s_[:, self._first_cycle(start) * self.calendar.period : end]
+            days = (
+                self.calendar.acts_as[:cycles],
+                self.calendar.kind[:cycles],
+                self.calendar.holiday[:cycles],
+            )
+            sources = (start, self.stuck_hours, *days, *(each[span] for each in inputs))
+            values, flags = self._keep(sources, lambda: self._stretch(start, end))
+        return values[:, : stop - start], flags[:, : stop - start]
+
+    def _first_cycle(self, start: int) -> int:
+        context = max(self.calendar.memory, 5 * self.calendar.season, 30)
+        return max(start - context, 0) // self.calendar.period
+
+    def _stretch(self, start: int, end: int) -> tuple[Floats, Ints]:
+        first = self._first_cycle(start)
+        cleaned, skip = self._clean(first, end), start - first * self.calendar.period
+        return cleaned.values[:, skip:], cleaned.flags[:, skip:]
 
     def _clean(self, first_cycle: int, end: int) -> Cleaned:
         span = np.s_[:, first_cycle * self.calendar.period : end]

@@ -8,7 +8,7 @@ import numpy as np
 
 from watercast.arrays import Bools, Floats, carry, either, moving_sum, pad, resize
 from watercast.calendar import Calendar
-from watercast.cleaning.cleaner import Cleaner, Flag
+from watercast.cleaning.cleaner import Cleaner, Flag, Keep
 from watercast.cleaning.history import Driver, History
 from watercast.panel import Covariate, Panel
 
@@ -20,7 +20,7 @@ that origin, or held at their last value. Fits get the last, so that a new weath
 class Record:
     """The cleaners of the series and of the covariates."""
 
-    def __init__(self, panel: Panel, calendar: Calendar) -> None:
+    def __init__(self, panel: Panel, calendar: Calendar, keep: Keep | None = None) -> None:
         self.calendar, self.covariates = calendar, panel.covariates
         self._size = int(calendar.slots.max()) + 1
         # Covariates that are cut at the same slot are cleaned together, which is several times as quick.
@@ -34,12 +34,13 @@ class Record:
             raw = np.vstack([self._on_clock(covariate.values) for covariate in members])
             rain = np.repeat([covariate.rain for covariate in members], counts)[:, None]
             # Humidity at saturation or a calm night holds still for hours, so a covariate is given a day.
-            self._cleaners[ahead] = Cleaner(raw, calendar, rain=rain, stuck_hours=24)
+            self._cleaners[ahead] = Cleaner(raw, calendar, rain=rain, stuck_hours=24, keep=keep)
         raining = np.zeros((len(panel.values), self._size), bool)
         for covariate in self.covariates:
             cleaner, rows = self.cleaner_of(covariate)
             raining |= cleaner.rain[rows] & (cleaner.raw[rows] > 0)
-        self.series = Cleaner(self._on_clock(panel.kept), calendar, wet=moving_sum(raining, calendar.day) > 0)
+        wet = moving_sum(raining, calendar.day) > 0
+        self.series = Cleaner(self._on_clock(panel.kept), calendar, wet=wet, keep=keep)
         self._unsettled: dict[int, Bools] = {}
 
     def cleaner_of(self, covariate: Covariate) -> tuple[Cleaner, slice]:

@@ -88,13 +88,7 @@ class Advisers:
         if kept is None:
             return fit_experts(experts, history)
         key = digest(self.record, self.method, refit, 0)
-
-        def recall(part: str, compute: Callable[[], Any]) -> Any:
-            if (fitted := kept.get(f"{key} {part}")) is None and not isinstance(fitted := compute(), str):
-                kept.put(f"{key} {part}", fitted)
-            return fitted
-
-        return fit_experts(experts, history, recall)
+        return fit_experts(experts, history, lambda part, compute: kept.recall(f"{key} {part}", compute))
 
     def _history(self, origin: int, future: Future) -> History:
         window = self.method.window.slots if self.method.window else None

@@ -1,6 +1,6 @@
 """Work kept from one run to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from watercast.evaluation.packing import pack, unpack
@@ -29,6 +29,12 @@ class Cache:
         """Add `value`, if it can be packed."""
         if packed := pack(value):
             self.added[self._prefix + key] = packed
+
+    def recall(self, key: str, compute: Callable[[], Any]) -> Any:
+        """The stored value, or else `compute()`, which is added unless it is the text of a failure."""
+        if (value := self.get(key)) is None and not isinstance(value := compute(), str):
+            self.put(key, value)
+        return value
 
     def part(self, prefix: str) -> "Cache":
         """A cache of one group's entries."""

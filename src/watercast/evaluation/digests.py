@@ -1,5 +1,6 @@
 """Keys for the cache: digests of everything that a fit or a forecast depends on."""
 
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -17,10 +18,16 @@ def digest(record: Record, method: Method, origin: int, ahead: int, *more: objec
     cycles = (origin + method.horizon.slots) // calendar.period + 14
     settings = (method.experts, method.horizon, method.window, method.steered, calendar.days_off.weekend)
     kinds = [(covariate.known_ahead, covariate.rain, covariate.population) for covariate in record.covariates]
-    found = sha256(repr((_software(), settings, kinds, calendar.epoch, origin, ahead)).encode())
-    for array in (calendar.holiday[:cycles], *record.inputs(origin, ahead), *map(np.asarray, more)):
-        found.update(str(array.shape).encode())
-        found.update(np.ascontiguousarray(array).data)
+    described = repr((settings, kinds, calendar.epoch, origin, ahead))
+    return digest_of([described, calendar.holiday[:cycles], *record.inputs(origin, ahead), *more])
+
+
+def digest_of(inputs: Iterable[object]) -> str:
+    """Of arrays, numbers and text, and of the software that works on them."""
+    found = sha256(_software().encode())
+    for array in map(np.ascontiguousarray, inputs):
+        found.update(f"{array.dtype}{array.shape}".encode())
+        found.update(array.view(np.uint8).data)
     return found.hexdigest()[:32]
 
 

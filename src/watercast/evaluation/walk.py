@@ -13,6 +13,7 @@ from watercast.cleaning import Record
 from watercast.evaluation.advisers import Advisers, Occasion
 from watercast.evaluation.cache import Cache
 from watercast.evaluation.combination import Trail, combine, quantiles
+from watercast.evaluation.digests import digest_of
 from watercast.evaluation.experts import Advice
 from watercast.evaluation.horizon import clock_slack
 from watercast.evaluation.issue import Issue, Track
@@ -55,7 +56,8 @@ class _Walk:
     """The walk of one group of series. Positions are on the grid; origins here are wall-clock slots."""
 
     def __init__(self, panel: Panel, method: Method, calendar: Calendar, cache: Cache | None) -> None:
-        self.method, self.calendar, self.record = method, calendar, Record(panel, calendar)
+        keep = None if cache is None else lambda inputs, compute: cache.recall(digest_of(inputs), compute)
+        self.method, self.calendar, self.record = method, calendar, Record(panel, calendar, keep)
         self.advisers = Advisers(self.record, method, cache)
         read = np.isfinite(self.record.series.raw).sum(axis=0) > 0
         first = int(read.argmax()) if read.any() else len(read)
