@@ -22,12 +22,13 @@ def main() -> None:
     parser.add_argument("--series", type=int, default=16, help="in the job that is multiplied")
     parser.add_argument("--fleet", type=int, default=1000, help="series in the fleet; 0 to leave it out")
     parser.add_argument("--models", help="a pool in place of the default, such as naive,profile")
+    parser.add_argument("--every-verb", action="store_true", help="on the fleet, and not only a forecast")
     arguments = parser.parse_args()
     pool = ["--models", arguments.models] if arguments.models else []
     with tempfile.TemporaryDirectory() as name:
         growth(Path(name), arguments.series, pool, arguments.repeats)
         if arguments.fleet:
-            fleet(Path(name), arguments.fleet, pool)
+            fleet(Path(name), arguments.fleet, pool, arguments.every_verb)
 
 
 def growth(work: Path, series: int, pool: list[str], repeats: int) -> None:
@@ -56,16 +57,17 @@ def growth(work: Path, series: int, pool: list[str], repeats: int) -> None:
     show("A forecast with its report, as the job grows", runs)
 
 
-def fleet(work: Path, series: int, pool: list[str]) -> None:
+def fleet(work: Path, series: int, pool: list[str], every_verb: bool) -> None:
     table = districts(series, WEEKS)
-    wide, long = saved(table, work / "wide.csv"), saved(as_long(table), work / "long.csv")
-    jobs = {
-        "forecast, wide": ["forecast", wide, *pool],
-        "forecast, long": ["forecast", long, *pool],
-        "backtest, 12 weeks": ["backtest", wide, *pool],
-        "clean": ["clean", wide],
-        "diagnose": ["diagnose", wide],
-    }
+    wide = saved(table, work / "wide.csv")
+    jobs = {"forecast, wide": ["forecast", wide, *pool]}
+    if every_verb:
+        jobs |= {
+            "forecast, long": ["forecast", saved(as_long(table), work / "long.csv"), *pool],
+            "backtest, 12 weeks": ["backtest", wide, *pool],
+            "clean": ["clean", wide],
+            "diagnose": ["diagnose", wide],
+        }
     runs = race({name: [*WATERCAST, *words, "--out", work / name] for name, words in jobs.items()}, 1)
     runs["report MB"] = [(work / name / "report.html").stat().st_size / 1e6 for name in jobs]
     runs["under 4 GB"] = runs["megabytes"] < 4000
