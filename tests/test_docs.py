@@ -4,21 +4,33 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from synthetic import demand, regions
+from synthetic import demand, regions, showers
 
 from watercast.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [
-    "README.md",
-    *(f"docs/{name}.md" for name in ("commands", "planning-guide", "annual", "architecture")),
-]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+PAGES = [str(page.relative_to(ROOT)) for page in MANUAL if blocks(page, "(?:sh|python)")]
+MAY_BE_EMPTY = ("alerts.csv", "corrections.csv", "vintages.csv")
+
+
+def write_power_download(path):
+    days, random = pd.date_range("2018-01-01", "2021-12-31"), np.random.default_rng(0)
+    summer = -np.cos(2 * np.pi * days.day_of_year.to_numpy() / 365)
+    names = ("ALLSKY_SFC_SW_DWN", "RH2M", "WS2M", "GWETROOT")
+    table = pd.DataFrame({"YEAR": days.year, "DOY": days.day_of_year, "PRECTOTCORR": showers(len(days))})
+    table = table.assign(**{name: 20 + 5 * summer + random.normal(0, 2, len(days)) for name in names})
+    table["T2M"] = 8 * summer + table["ALLSKY_SFC_SW_DWN"] / 2 + random.normal(size=len(days))
+    path.write_text("-BEGIN HEADER-\nNASA/POWER\n-END HEADER-\n" + table.round(2).to_csv(index=False))
 
 
 @pytest.mark.slow
@@ -27,6 +39,7 @@ def test_when_a_pages_examples_are_run_then_each_succeeds(page, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     demand(4, 1).to_csv("inflow.csv", index=False)
     demand(5, 1, seed=1).rename(columns={"a": "heat"}).to_csv("weather.csv", index=False)
+    write_power_download(Path("power.csv"))
     sewage = (
         regions(2, 8)
         .replace({"R0": "North"})
@@ -50,10 +63,16 @@ def test_when_a_pages_examples_are_run_then_each_succeeds(page, tmp_path, monkey
         exec(program, {"__name__": "builtins"})
 
     assert commands or blocks(page, "python")
-    assert all(len(pd.read_csv(path)) for path in tmp_path.glob("*/*.csv"))
+    assert all(len(pd.read_csv(path)) for path in tmp_path.glob("*/*.csv") if path.name not in MAY_BE_EMPTY)
 
 
 def test_when_a_page_links_to_another_then_that_exists():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+    for page in MANUAL:
+        for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text(encoding="utf-8")):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {link}"
+            if anchor:
+                titles = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+                anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+                assert anchor in anchors, f"{page.name}: {link}"
