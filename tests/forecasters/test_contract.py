@@ -78,7 +78,7 @@ def scene(expert):
 
 def advise(expert, data, origin, horizon):
     history = record(data).history(origin, horizon)
-    advice = consult([expert], fit_experts([expert], history), history)
+    advice = consult([expert], fit_experts([expert], lambda: history), history)
     assert not any("failed" in reason for reason in advice.left_out.values()), advice.left_out
     return advice
 

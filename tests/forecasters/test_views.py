@@ -92,7 +92,7 @@ def test_when_the_future_is_overwritten_then_no_view_changes_the_forecast(ahead)
 
     def advise():
         history = record(panel(values, *((each, ahead) for each in weather))).history(origin, 48)
-        fit = fit_experts(experts, history)
+        fit = fit_experts(experts, lambda: history)
         assert fit.viewer.runoffs and fit.viewer.outdoor
         assert fit.viewer.views(history, level=True)["dry"].levelling
         return consult(experts, fit, history)

@@ -1,5 +1,6 @@
 """The experts' forecasts for one group of series at any origins, with each fit made once."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from itertools import chain, groupby
@@ -43,7 +44,7 @@ class Advisers:
             advice = {o: found for o, refit in refits.items() if (found := kept.get(self._key(o, refit)))}
         # The longest histories come first, so that the workers end together. Forecasts hold the GIL and
         # fits mostly do not, so each spell's forecasts run beside the next one's fits.
-        tasks: list[Callable[[], Any]] = []
+        tasks: deque[Callable[[], Any]] = deque()
         waiting: list[Callable[[], Any]] = []
         for refit, occasions in groupby(
             sorted(refits.keys() - advice.keys(), reverse=True), refits.__getitem__
@@ -52,9 +53,10 @@ class Advisers:
             tasks += [fits[0], *waiting, *fits[1:]]
             waiting = [partial(self._spell, refit, fits, list(occasions))]
         tasks += waiting
-        for done in each(call, tasks):
+        count = len(tasks)
+        for done in each(call, (tasks.popleft() for _ in range(count))):  # which frees a fit after its use
             advice |= done if isinstance(done, dict) else {}
-            tick(0.9 / len(tasks))
+            tick(0.9 / count)
         return advice
 
     def floor(self, origin: int) -> Floats:
@@ -84,7 +86,7 @@ class Advisers:
 
     def _fit(self, team: list[int], refit: int) -> Fit:
         experts = [self.method.experts[index] for index in team]
-        history, kept = self._history(refit, "unknown"), self._kept
+        history, kept = partial(self._history, refit, "unknown"), self._kept
         if kept is None:
             return fit_experts(experts, history)
         key = digest(self.record, self.method, refit, 0)

@@ -46,14 +46,19 @@ class Fit:
     predictors: list[Predictor | str]  # each expert's, or the reason why there is none
 
 
-def fit_experts(experts: Sequence[Expert], history: History, recall: Recall = lambda _, fit: fit()) -> Fit:
-    """Fit each expert on the view that it needs. `recall` may supply a named part from an earlier run."""
-    needed = sorted({expert.model.needs.view for expert in experts})
-    viewer = recall(" ".join(needed), lambda: Viewer.fit(history, needed))
-    views = cache(lambda: viewer.views(history, level=False))
+def fit_experts(
+    experts: Sequence[Expert], cut: Callable[[], History], recall: Recall = lambda _, fit: fit()
+) -> Fit:
+    """Fit each expert on the view that it needs. `recall` may supply a named part from an earlier run.
+
+    `cut` gives the history, and is not called if every part is recalled.
+    """
+    needed, cut = sorted({expert.model.needs.view for expert in experts}), cache(cut)
+    viewer = recall(" ".join(needed), lambda: Viewer.fit(cut(), needed))
+    views = cache(lambda: viewer.views(cut(), level=False))
 
     def fit(model: Model) -> Predictor | str:
-        needs = model.needs
+        needs, history = model.needs, cut()
         if unmet := needs.unmet(history.calendar.step, history.drivers):
             return unmet
         if needs.seasonal and history.calendar.season == 1:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from functools import partial
+
 import numpy as np
 
 from watercast.arrays import Floats, carry
@@ -38,7 +40,7 @@ def walk_specialists(
 
     def spell(rows: slice) -> Floats:
         origins = design.positions[rows]
-        fitted = fit_experts(experts, history(origins[0]))
+        fitted = fit_experts(experts, partial(history, origins[0]))
         advice = [consult(experts, fitted, history(origin)) for origin in origins]
         reasons.update({index: why for one in advice for (index, _), why in one.left_out.items()})
         return np.array([one.forecasts[:, 0, 0] for one in advice])
