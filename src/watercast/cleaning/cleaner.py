@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from watercast.cleaning.pattern import Peers, fit_pattern
 from watercast.rain import rain_like
 
 _BLOCK_WEEKS = 26
+_DIGESTED = 1024  # slots
 Keep = Callable[[Sequence[Any], Callable[[], Any]], Any]
 """Gives the result of a computation, perhaps from an earlier run with the same inputs."""
 
@@ -84,6 +86,16 @@ class Cleaner:
         block = _BLOCK_WEEKS * calendar.season if calendar.day > 1 else size
         parts = [self._block(start, start + block) for start in range(0, size, block)]
         return Cleaned(*map(np.hstack, zip(*parts, strict=True)))
+
+    def fingerprint(self, end: int) -> tuple[object, Floats]:
+        """Digests of the raw values before `end`, and the last few themselves: quick for any length."""
+        whole = min(end, self.raw.shape[1]) // _DIGESTED
+        return self._digests[:whole], self.raw[:, whole * _DIGESTED : end]
+
+    @cached_property
+    def _digests(self) -> list[str]:
+        starts = range(0, self.raw.shape[1], _DIGESTED)
+        return [sha256(self.raw[:, start : start + _DIGESTED].tobytes()).hexdigest() for start in starts]
 
     def _block(self, start: int, stop: int) -> tuple[Floats, Ints]:
         end = stop + self.lag

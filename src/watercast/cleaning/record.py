@@ -86,12 +86,12 @@ class Record:
                 found[covariate] = self.calendar.to_slots(values, position)[:, origin:]
         return found
 
-    def inputs(self, origin: int, ahead: int) -> Iterator[Floats]:
-        """The raw values that the history at `origin` rests on, with a horizon of `ahead`."""
-        yield self.series.raw[:, :origin]
-        for covariate in self.covariates:
-            cleaner, rows = self.cleaner_of(covariate)
-            yield cleaner.raw[rows, : origin + ahead * covariate.known_ahead]
+    def inputs(self, origin: int, ahead: int) -> Iterator[object]:
+        """What identifies the raw values behind the history at `origin`, with a horizon of `ahead`."""
+        yield from self.series.fingerprint(origin)
+        yield [len(covariate.values) for covariate in self.covariates]
+        for known_ahead, cleaner in sorted(self._cleaners.items()):
+            yield from cleaner.fingerprint(origin + ahead * known_ahead)
 
     def _on_clock(self, values: Floats) -> Floats:
         return resize(self.calendar.to_slots(values), self._size)

@@ -153,7 +153,7 @@ def homecoming(levels: Levels, step: Step, home: float, first: int, last: int) -
     calendar, first = levels.days.calendar, max(first, step.raised + 1)
     flow = levels.between(step.series, first, min(last + 1, levels.days.end))
     away = step.sign * (flow - home) - min(abs(step.after - step.before) / 2, step.margin)
-    votes = np.r_[0, -np.sign(either(away, 0.0)).cumsum()]
+    votes = np.concatenate([[0], -np.sign(either(away, 0.0)).cumsum()])
     age = first - step.start + np.arange(len(votes))
     needed = np.clip(age / 3, max(calendar.hours(4), 2), max(calendar.hours(36), 3))
     clear = np.flatnonzero(votes - np.minimum.accumulate(votes) >= needed)

@@ -1,7 +1,6 @@
 """Registered models, run a step ahead on the short-term part."""
 
 from collections.abc import Sequence
-
 from functools import partial
 
 import numpy as np
