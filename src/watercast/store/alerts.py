@@ -48,33 +48,49 @@ def load_alerts(db: Database, panel: Panel) -> list[Entry]:
     return entries
 
 
-def watch(db: Database, run: int, panel: Panel, days_off: DaysOff, changed: int | None) -> list[Alert]:
-    """Bring the stored alerts up to date with the readings, which changed from the instant `changed`.
+@dataclass(frozen=True)
+class Watch:
+    """Brings the stored alerts up to date with the readings. Times are positions on the panel's grid."""
 
-    Gives the new ones. One that the corrected readings no longer bear out is withdrawn.
-    """
-    grid, first, last = panel.grid, load_run(db, 1), load_run(db)
-    begun, seen = (panel.length if r is None else position(grid, r.data_end) for r in (first, last))
-    stored = [entry for entry in load_alerts(db, panel) if entry.state != WITHDRAWN]
-    moments = [min(seen, panel.length - 1), *(e.alert.raised for e in stored if e.state == OPEN)]
-    since = max(min(moments + ([] if changed is None else [position(grid, changed)])), 0)
-    closed = [(e.alert.series, e.alert.kind, e.alert.end or 0) for e in stored if e.state == CLOSED]
-    unmatched = list(stored)  # even one that ended before `since`: an end is seen some readings later
-    new = []
-    for alert in find_alerts(panel, days_off, since, closed):
-        state = OPEN if alert.end is None else ENDED
-        if entry := _match(alert, unmatched):
-            unmatched.remove(entry)
-            if entry.state != CLOSED and not _same(alert, entry.alert):
-                _save(db, panel, Entry(entry.number, alert, state, run))
-        elif alert.end is None or alert.end > begun:  # what was over before the store began is history
-            _save(db, panel, Entry(None, alert, state, run))
-            if alert.end is None or (seen - alert.end) * grid.step.seconds <= _NEWS:
-                new.append(alert)
-    for entry in unmatched:
-        if entry.state == OPEN or (entry.state == ENDED and entry.alert.raised >= since):
-            _finish(db, panel, entry, WITHDRAWN, run)
-    return new
+    panel: Panel
+    stored: list[Entry]
+    begun: int  # the end of the data at the first run
+    seen: int  # and at the last one
+    since: int  # from which the readings must be searched
+
+    @classmethod
+    def of(cls, db: Database, panel: Panel, changed: int | None) -> "Watch":
+        """For readings that changed from the instant `changed`."""
+        grid, first, last = panel.grid, load_run(db, 1), load_run(db)
+        begun, seen = (panel.length if r is None else position(grid, r.data_end) for r in (first, last))
+        stored = [entry for entry in load_alerts(db, panel) if entry.state != WITHDRAWN]
+        moments = [min(seen, panel.length - 1), *(e.alert.raised for e in stored if e.state == OPEN)]
+        since = max(min(moments + ([] if changed is None else [position(grid, changed)])), 0)
+        return cls(panel, stored, begun, seen, since)
+
+    def search(self, days_off: DaysOff) -> list[Alert]:
+        """The alerts in the readings. This needs no database, so it may run in another thread."""
+        closed = [(e.alert.series, e.alert.kind, e.alert.end or 0) for e in self.stored if e.state == CLOSED]
+        return find_alerts(self.panel, days_off, self.since, closed)
+
+    def record(self, db: Database, run: int, found: Sequence[Alert]) -> list[Alert]:
+        """Store what was `found`, and give the new ones. One that is no longer borne out is withdrawn."""
+        panel, new = self.panel, []
+        unmatched = list(self.stored)  # even one that ended before `since`: an end is seen a little later
+        for alert in found:
+            state = OPEN if alert.end is None else ENDED
+            if entry := _match(alert, unmatched):
+                unmatched.remove(entry)
+                if entry.state != CLOSED and not _same(alert, entry.alert):
+                    _save(db, panel, Entry(entry.number, alert, state, run))
+            elif alert.end is None or alert.end > self.begun:  # else it was over before the store began
+                _save(db, panel, Entry(None, alert, state, run))
+                if alert.end is None or (self.seen - alert.end) * panel.grid.step.seconds <= _NEWS:
+                    new.append(alert)
+        for entry in unmatched:
+            if entry.state == OPEN or (entry.state == ENDED and entry.alert.raised >= self.since):
+                _finish(db, panel, entry, WITHDRAWN, run)
+        return new
 
 
 def close_alerts(db: Database, panel: Panel, entries: Sequence[Entry], last: Run) -> list[Alert]:

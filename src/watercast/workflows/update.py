@@ -1,6 +1,7 @@
 """`update`: new readings into a store, then the next forecast and the alerts."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +23,7 @@ from watercast.options.reading import ReadOptions
 from watercast.options.settle import settle
 from watercast.options.store import UpdateOptions
 from watercast.panel import Panel
-from watercast.store.alerts import OPEN, WITHDRAWN, Entry, load_alerts, watch
+from watercast.store.alerts import OPEN, WITHDRAWN, Entry, Watch, load_alerts
 from watercast.store.cache import Entries, save_cache
 from watercast.store.database import Database, Location, opened
 from watercast.store.forecasts import Issued, latest_forecast, save_forecast
@@ -77,8 +78,12 @@ def advance(db: Database, call: Call, data: Any, keep: bool) -> "Update":
 
         expected, cache = in_hand(panel, method.horizon.after(panel.length, 2)), Cache(Entries(db))
         notes = [without_folder(note) for note in reading.notes]
-        forecast = issue_forecast(call, with_vintages(db, panel, expected), notes, method, origin, cache)
-    new = watch(db, number, panel, method.days_off, changes.first) if news else []
+        watch = Watch.of(db, panel, changes.first)
+        with ThreadPoolExecutor(1) as beside:
+            spare = method.jobs > 1 and len(panel.groups()) == 1  # with cached fits, a group uses one core
+            early = beside.submit(watch.search, method.days_off) if news and spare else None
+            forecast = issue_forecast(call, with_vintages(db, panel, expected), notes, method, origin, cache)
+    new = watch.record(db, number, early.result() if early else watch.search(method.days_off)) if news else []
 
     times = seconds_at(panel.grid, np.arange(origin, method.horizon.after(origin)))
     issued, end = Issued.of(number, panel.ids, times, forecast.table), instant(panel.grid, panel.length)
