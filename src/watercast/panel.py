@@ -33,7 +33,7 @@ class Covariate:
     name: str
     values: Floats
     known_ahead: bool = False
-    rain: bool = False  # named as rain by the user; otherwise rain is recognised from its values
+    rain: bool = False  # by its header or an option; otherwise rain is recognised from its values
     unit: str = ""
     population: bool = False  # the head count behind a volume per head
     vintages: tuple[Vintage, ...] = ()  # by rising origin

@@ -30,6 +30,12 @@ def test_when_a_covariate_file_covers_another_period_then_it_is_joined_on_time(f
     ]
 
 
+@pytest.mark.parametrize(("step", "dry_gaps"), [("h", True), ("D", True), ("W", False), ("MS", False)])
+def test_when_a_header_says_rain_then_it_is_rain_only_where_a_gap_may_be_dry(files, step, dry_gaps):
+    data = frame(step, flow=[1, 2, 3], **{"Rain (mm)": [4, 5, 6], "Level (mm)": [4, 5, 6]})
+    assert [c.rain for c in files.read(data, target="flow").panel.covariates] == [dry_gaps, False]
+
+
 def test_when_a_covariate_is_finer_then_it_is_averaged_and_rain_summed(files):
     weather = frame("30min", temp=[1, 3, 5, 7, 9, 11], **{"Rain (mm)": [1, 2, 0, 0, 0, 4]})
     assert files.read(HOURS, covariates=weather).covariates == {

@@ -20,7 +20,7 @@ from watercast.io.grids.totalisers import only_rises
 from watercast.io.log import Finding, Log, quoted
 from watercast.io.raw import Raw, load_raw
 from watercast.io.records import Records
-from watercast.io.roles import Roles, mark_population
+from watercast.io.roles import Roles, mark_population, mark_rain
 from watercast.io.selection import Series, choose_variables, keep_only, lanes_for, list_series
 from watercast.options.reading import ReadOptions
 from watercast.panel import Covariate, Panel
@@ -80,7 +80,7 @@ def assemble(
     covariates = join_covariates(
         _drivers(placement, drivers, series, roles, log), files, series, grid, length, roles, log, by_name
     )
-    covariates = mark_population(covariates, options.population)
+    covariates = mark_population(mark_rain(covariates, grid), options.population)
     excluded = read_exclusions(options, everything, series, grid, length, log)
 
     named_units = tuple(units[one.variable] or raw.units.get(one.id) or options.unit or "" for one in series)

@@ -8,8 +8,9 @@ import numpy as np
 
 from watercast.arrays import Floats, Ints
 from watercast.errors import InputError
+from watercast.grid import DAY, Grid
 from watercast.io import limits
-from watercast.io.grids.binning import How, is_rain
+from watercast.io.grids.binning import How, is_rain, labelled_rain
 from watercast.io.names import find, folded, matches, stem
 from watercast.io.tables.numbers import Variable
 from watercast.options.reading import ReadOptions
@@ -70,6 +71,15 @@ class Roles:
         return Covariate(
             name, values[:1].copy() if shared else values, name in self.known_ahead, name in self.rain, unit
         )
+
+
+def mark_rain(covariates: tuple[Covariate, ...], grid: Grid) -> tuple[Covariate, ...]:
+    """Mark those whose header says rain, since a log of only the wet hours does not look like it.
+
+    Not at steps over a day, where a gap in the rain cannot be taken as dry.
+    """
+    fine = grid.step.seconds <= DAY
+    return tuple(replace(c, rain=c.rain or (fine and labelled_rain(c.name, c.unit))) for c in covariates)
 
 
 def mark_population(covariates: tuple[Covariate, ...], stated: str | None) -> tuple[Covariate, ...]:

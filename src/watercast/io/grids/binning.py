@@ -49,17 +49,21 @@ def shortfall(count: Floats, expected: Floats, how: How) -> tuple[Bools, Bools]:
     return partial, partial & ((rank == 1) | (rank == total)) & (total > 2) & (count < expected / 2)
 
 
+def labelled_rain(name: str, unit: str) -> bool:
+    """Whether a header leaves no doubt: it names rain, and gives a depth."""
+    return bool(vocabulary.RAIN.within(name) and _DEPTH.fullmatch(folded(unit)))
+
+
 def is_rain(variable: Variable, target: bool) -> bool:
     """Whether a column is rain though the user did not say so.
 
     A pump or an overflow is mostly zero too, so values alone decide only for a covariate with no other unit.
     """
-    depth = bool(_DEPTH.fullmatch(folded(variable.unit)))
-    named = vocabulary.RAIN.within(variable.name)
-    if (variable.unit and not depth) or (target and not named):
-        return False
-    if named and depth:
+    if labelled_rain(variable.name, variable.unit):
         return True
+    named = vocabulary.RAIN.within(variable.name)
+    if (variable.unit and not _DEPTH.fullmatch(folded(variable.unit))) or (target and not named):
+        return False
     switch = np.isin(variable.values[~np.isnan(variable.values)], (0, 1)).all()
     return (named or not switch) and bool(rain_like(variable.values)[-1])
 
