@@ -58,6 +58,47 @@ def test_when_demand_ignores_the_rain_then_no_runoff_is_found(seed):
     assert views(DRY, (showers(len(HOURS), seed), True))["dry"].response is None
 
 
+def coarse(hours, flow, rain):
+    data = demand(len(rain) // WEEK, 1).assign(a=flow, rain=rain)
+    return data.resample(f"{hours}h", on=data.columns[0]).mean().reset_index()
+
+
+@pytest.mark.parametrize("hours", [6, 12, 24])
+def test_when_the_step_is_coarse_then_a_sewers_runoff_is_still_found(hours):
+    rain = showers(40 * WEEK)
+    late = lfilter([0.3], np.polymul([1, -0.75], [1, -0.96]), rain)  # it peaks 8 hours after the rain
+    data = coarse(hours, values_of(demand(40, 1))[0] + late, rain)
+    result = watercast.backtest(data, target="a", known_ahead="all", rain="rain", preset="fast", jobs=1)
+    errors = result.scores.set_index("model")["mae"]
+    assert any("rise after rain" in note for note in result.notes)
+    assert errors[["forecast", "profile", *["kz-linear"] * (hours == 24)]].max() < 0.5 * errors["naive"]
+
+
+@pytest.mark.parametrize("hours", [6, 24])
+@pytest.mark.parametrize("seed", range(3))
+def test_when_coarse_demand_ignores_the_rain_then_no_runoff_is_found(hours, seed):
+    data = coarse(hours, DRY[seed], showers(len(HOURS), seed))
+    result = watercast.backtest(data, target="a", known_ahead="all", models="profile", jobs=1)
+    assert not any("rise after rain" in note for note in result.notes)
+
+
+def test_when_the_gauge_lists_only_wet_hours_then_the_forecast_is_that_of_the_whole_record():
+    data = demand(WEEKS, 1).assign(a=DRY[0] + runoff(RAIN))
+    gauge = data[["time"]].assign(**{"Rain (mm)": RAIN})
+    whole, wet = (
+        watercast.forecast(data[:ORIGIN], covariates=rows, known_ahead="all", models="profile", jobs=1).table
+        for rows in (gauge, gauge[RAIN > 0])
+    )
+    assert wet["forecast"].to_numpy() == pytest.approx(whole["forecast"].to_numpy(), rel=0.01)
+
+
+def test_when_daily_demand_follows_the_heat_then_the_profile_does_too():
+    data = coarse(24, DRY[0] + 5 * gardens(WARMTH), WARMTH).rename(columns={"rain": "warmth"})
+    result = watercast.backtest(data, target="a", known_ahead="all", models="profile", jobs=1)
+    errors = result.scores.set_index("model")["mae"]
+    assert errors["profile"] < 0.6 * errors["naive"]
+
+
 def test_when_a_storm_is_forecast_then_the_flow_rises_and_the_intervals_widen():
     sizes = np.random.default_rng(0).lognormal(0, 0.25, WEEKS * 7).repeat(24)  # a gauge is not the catchment
     flow = DRY[0] + runoff(RAIN * np.where(HOURS < ORIGIN, sizes, 1))

@@ -24,7 +24,7 @@ class Viewer(Fitted):
         if not (history.calendar.daily and history.drivers and {"dry", "neutral"} & {*views}):
             return cls([], None)
         runoffs = [found for series in range(len(history.values)) if (found := Runoff.fit(history, series))]
-        outdoor = "neutral" in views and len(runoffs) < len(history.values) and history.calendar.day > 1
+        outdoor = "neutral" in views and len(runoffs) < len(history.values)
         return cls(runoffs, OutdoorUse.fit(history) if outdoor else None)
 
     def views(self, history: History, *, level: bool) -> dict[View, History]:

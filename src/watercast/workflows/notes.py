@@ -71,7 +71,7 @@ def walk_notes(panel: Panel, issues: Sequence[Issue], left_out: pd.DataFrame) ->
         yield from _step_notes(panel, issues[0])
     if (rising := np.flatnonzero(issues[-1].runoff)).size:
         names = [panel.ids[row] for row in rising]
-        yield f"{listed(names)}: the flow rises after rain, so its runoff is forecast separately."
+        yield f"{listed(names)}: the readings rise after rain, so the runoff is forecast separately."
     yield from _covariate_notes(panel, issues)
 
 
@@ -119,7 +119,8 @@ def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
         if reach(covariate) < issues[-1].origin + issues[-1].forecast.shape[1]:
             short[reach(covariate)].append(covariate.name)
         elif (blank := np.isnan(covariate.values[:, positions_of(issues[-1])]).mean()) > 0.25 and not slow:
-            yield f'"{covariate.name}" lacks {percent(blank)} of the horizon, which takes its recent pattern.'
+            filling = "is taken as dry" if covariate.rain else "takes its recent pattern"
+            yield f'"{covariate.name}" lacks {percent(blank)} of the horizon, which {filling}.'
     for end, names in short.items():
         some = " for some series" * any(
             c.name in names and np.isfinite(c.values[:, end:]).any().item() for c in known

@@ -27,14 +27,15 @@ MODELS: dict[str, Model] = {
     "kz-sum": KZSum(),
     **SPECIALISTS,
 }
-# The KZ models lead on weather and rivers; profile and linear on demand, which follows the week.
+# The KZ models lead on weather and rivers; profile, linear and boosting on demand, which follows the week.
 POOL = {
     "naive": 0.005,
     "persistence": 0.015,
-    "profile": 0.1,
-    "linear": 0.15,
-    "kz-linear": 0.3,
-    "kz-boosting": 0.28,
-    "kz-sum": 0.15,
+    "profile": 0.08,
+    "linear": 0.125,
+    "boosting": 0.165,
+    "kz-linear": 0.25,
+    "kz-boosting": 0.235,
+    "kz-sum": 0.125,
 }
 SLOW: tuple[str, ...] = ("kz-boosting",)  # those of MODELS that the preset `fast` leaves out

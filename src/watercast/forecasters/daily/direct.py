@@ -1,7 +1,7 @@
 """What the direct daily models share: their rows, and a robust ridge regression for each block of leads."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -15,6 +15,7 @@ from watercast.features.scaling import Scaler
 from watercast.forecasters.base import Needs
 
 NEEDS = Needs(readings=120, cadences=("daily",))
+DRY = replace(NEEDS, view="dry")
 _MOST = 7305  # slots to learn from: 20 years
 _EDGES = np.array([0, 1, 2, 3, 4, 5, 6, 7, 10, 14, 21, 28, 56, 112])  # the first lead of each block
 _PENALTY = 20  # in examples, on columns of unit size

@@ -9,7 +9,7 @@ from watercast.arrays import Floats, mean, ratio
 from watercast.cleaning import History
 from watercast.features.daily import Rows
 from watercast.forecasters.base import Needs, Predictor
-from watercast.forecasters.daily.direct import NEEDS, block_of, change_in, past_of
+from watercast.forecasters.daily.direct import DRY, block_of, change_in, past_of
 from watercast.forecasters.daily.kz_linear import fit_ridges
 
 _EXAMPLES = 40_000  # over all the series and leads
@@ -19,7 +19,7 @@ _EXAMPLES = 40_000  # over all the series and leads
 class KZBoosting:
     """One XGBoost model for all the series and leads, on the inputs and the errors of kz-linear."""
 
-    needs: ClassVar[Needs] = NEEDS
+    needs: ClassVar[Needs] = DRY
     trees: int = 150
 
     def fit(self, history: History) -> Predictor:

@@ -7,14 +7,14 @@ from typing import ClassVar
 from watercast.arrays import Floats
 from watercast.cleaning import History
 from watercast.forecasters.base import Needs, Predictor
-from watercast.forecasters.daily.direct import NEEDS, Ridges, past_of
+from watercast.forecasters.daily.direct import DRY, Ridges, past_of
 
 
 @dataclass(frozen=True)
 class KZLinear:
     """Ridge regression for the median on lags, causal KZ parts, the time of year and drivers, by lead."""
 
-    needs: ClassVar[Needs] = NEEDS
+    needs: ClassVar[Needs] = DRY
 
     def fit(self, history: History) -> Predictor:
         """Fit, or take the fit that another model has already asked for."""

@@ -9,7 +9,7 @@ from watercast.arrays import Floats
 from watercast.cleaning import History
 from watercast.features.daily import LAGS, Rows
 from watercast.forecasters.base import Needs, Predictor
-from watercast.forecasters.daily.direct import NEEDS, Ridges, past_of
+from watercast.forecasters.daily.direct import DRY, Ridges, past_of
 
 _DAMPING = 0.995  # of the long-term slope, for each step
 
@@ -18,7 +18,7 @@ _DAMPING = 0.995  # of the long-term slope, for each step
 class KZSum:
     """The sum of a damped long-term trend, a harmonic seasonal forecast and a short-term autoregression."""
 
-    needs: ClassVar[Needs] = NEEDS
+    needs: ClassVar[Needs] = DRY
 
     def fit(self, history: History) -> Predictor:
         """Fit the seasonal and the short-term part; the long-term one only continues."""

@@ -79,9 +79,10 @@ class Runoff(Fitted):
 
 
 def _jumps_with(flow: Floats, rain: Floats, calendar: Calendar) -> bool:
-    """Whether the flow rises within hours of rain, on several days. A shift in a wet week is not enough."""
-    pair = np.array([flow, drain(rain, calendar.day / 3)])
-    for lag in (calendar.season, calendar.hours(8)):
+    """Whether the flow rises soon after rain, on several days. A shift in a wet week is not enough."""
+    # A coarse step splits the response between the rain's own step and the next ones.
+    pair = np.array([flow, drain(rain, max(calendar.day / 3, 2))])
+    for lag in (calendar.season, max(calendar.hours(8), 3)):
         pair = pair - shift(pair, lag)
     jumps, showers = np.where(np.isfinite(pair.sum(axis=0)), pair, 0)
     by_day = np.bincount(np.arange(len(flow)) // calendar.day, jumps * showers)
