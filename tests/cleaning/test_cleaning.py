@@ -32,7 +32,7 @@ def test_when_nothing_is_wrong_then_nothing_changes(seed):
 
 
 @pytest.mark.parametrize("time", [30, T, 9 * WEEK - 1])
-@pytest.mark.parametrize("reading", [0, -50, 200, 50_000, 3.4e38])
+@pytest.mark.parametrize("reading", [0, -50, 200, 50_000, 9e17])
 def test_when_one_reading_is_wild_then_it_alone_is_replaced(y, time, reading):
     truth, y[time] = y[time], reading
     values, flags = clean(y)

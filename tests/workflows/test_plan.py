@@ -205,3 +205,13 @@ def test_when_a_capacity_file_cannot_be_trusted_then_it_is_refused(tmp_path, tex
         watercast.plan(
             DATA.replace("R1", "North"), target="sewage", unit="m3/d", capacities=tmp_path / "c.csv"
         )
+
+
+def test_when_a_driver_is_as_large_as_a_national_product_in_won_then_it_still_counts():
+    def forecast(factor):
+        data = DATA.assign(product=DATA["population"] * factor).drop(columns="population")
+        return watercast.backtest(data, target="sewage", known_ahead="all", models="rf", jobs=1).table["rf"]
+
+    plain = forecast(1.0)
+    assert np.isfinite(plain).any()
+    np.testing.assert_allclose(forecast(2.0**38), plain)

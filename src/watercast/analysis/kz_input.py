@@ -64,7 +64,6 @@ def filtered_panel(panel: Panel, log: Sequence[str]) -> tuple[Panel, list[str]]:
     notes = []
 
     def prepared(index: int, values: Floats, unit: str) -> tuple[Floats, str]:
-        values = np.where(np.abs(values) > 1e15, np.nan, values)  # a logger's "no reading"
         if index not in chosen:
             return values, unit
         # The first readings decide the transform, so that a later zero changes nothing before it.

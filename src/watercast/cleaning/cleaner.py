@@ -59,14 +59,12 @@ class Cleaner:
         keep: Keep | None = None,
     ) -> None:
         """`wet` marks the times at which rain explains a peak; `rain` says which rows are rain themselves."""
-        overflow = np.abs(raw) > 1e15  # loggers write the largest float for "no reading"
-        self.raw = raw = np.where(overflow, np.nan, raw)
-        self.calendar, self.stuck_hours = calendar, stuck_hours
+        self.raw, self.calendar, self.stuck_hours = raw, calendar, stuck_hours
         self._keep: Keep = keep or (lambda _, compute: compute())
         self.lag = 16 * calendar.day + 16
         self.rain = rain_like(raw) | rain
         self._wet = np.broadcast_to(False if wet is None else resize(wet, raw.shape[1], False), raw.shape)
-        self._impossible = overflow | (self.rain & faults.impossible_rain(raw))
+        self._impossible = self.rain & faults.impossible_rain(raw)
 
     def until(self, end: int) -> Cleaned:
         """The slots before `end`, which is at most the length of `raw`."""

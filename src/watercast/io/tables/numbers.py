@@ -141,7 +141,7 @@ class NumberReader:
 
     def _codes(self, values: Floats) -> Bools:
         """Overflows, stated codes for missing, and customary ones that lie far below the other values."""
-        codes = np.abs(values) > 1e30  # loggers write the largest float for "no reading"
+        codes = np.abs(values) > 1e18  # loggers write the largest float or integer for "no reading"
         for sentinel in self._sentinels:
             codes |= values == sentinel
         if (low := values < -500).any():
