@@ -56,6 +56,12 @@ def test_when_a_totaliser_stalls_and_catches_up_then_both_are_flagged(y, hours):
     assert flagged(clean(y)[1]) == dict.fromkeys(range(T, T + hours + 1), Flag.TOTALISER)
 
 
+def test_when_a_storm_came_during_a_gap_then_its_recession_is_no_catch_up(y):
+    y[T + 3 : T + 15] += y[T : T + 3].sum() * 0.6 ** np.arange(12)
+    y[T : T + 3] = np.nan
+    assert flagged(clean(y)[1]) == dict.fromkeys(range(T, T + 3), Flag.MISSING)
+
+
 def test_when_a_totaliser_jumps_and_returns_then_both_are_flagged(y):
     y[T : T + 2] += [900, -900]
     values, flags = clean(y)

@@ -36,7 +36,8 @@ def totaliser(values: Floats, pattern: Pattern, calendar: Calendar) -> Bools:
     stalled = ~(np.abs(values) > 0.05 * pattern.expected) & (pattern.expected > 0)  # missing counts too
     owed = np.where(stalled, pattern.expected, 0).cumsum(axis=1)
     owed = shift(owed - np.take_along_axis(owed, np.maximum(latest(~stalled), 0), axis=1), 1, 0)
-    catch_up = far & (excess > 0) & (np.abs(excess - owed) < 0.3 * owed)
+    lingers = shift(excess, -1) > 0.3 * excess  # as a storm does that came during a gap
+    catch_up = far & (excess > 0) & (np.abs(excess - owed) < 0.3 * owed) & ~lingers
     reversal = far & shift(far, 1, False) & (np.abs(excess + shift(excess, 1)) < 0.3 * np.abs(excess))
     stall = _leads_to(shift(catch_up, -1, False), stalled, calendar.day)
     return (catch_up | stall | reversal | shift(reversal, -1, False)) & np.isfinite(values)
