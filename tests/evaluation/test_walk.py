@@ -110,6 +110,20 @@ def test_when_the_window_rolls_then_older_data_does_not_matter():
     assert gap(window="6w") < 1e-9 < 1e-3 < gap()
 
 
+def test_when_the_window_is_short_then_refits_come_as_often_as_with_a_short_history():
+    def refits(**options):
+        seen = set()
+
+        class Spy:
+            def fit(self, history):
+                return lambda later: seen.add(history.origin) or np.zeros((1, later.horizon))
+
+        watercast.forecast(demand(60, 1), models=Spy(), jobs=1, **options)
+        return set(np.diff(sorted(seen)) // WEEK)
+
+    assert (refits(), refits(window="7w")) == ({12}, {2})
+
+
 def test_when_a_model_breaks_then_it_is_named_and_the_others_forecast(monkeypatch):
     @dataclass(frozen=True)
     class Broken:

@@ -17,6 +17,7 @@ class Schedule:
     first: int  # the first reading
     horizon: int
     windows: int = 1  # 2 to select models: one window of burn-in, and one of test
+    seen: int | None = None  # the most history that models are given
 
     def refit(self, origin: int) -> int:
         """The latest refit at or before `origin`. They come more often while there is little history."""
@@ -28,7 +29,8 @@ class Schedule:
             periods = [count * calendar.season for count in weeks]
         if calendar.season == 1 and calendar.step.unit != "month":
             periods += [8, 64, 512]
-        period = max((p for p in periods if 3 * p <= origin - self.first), default=periods[0])
+        history = min(origin - self.first, self.seen or origin)
+        period = max((p for p in periods if 3 * p <= history), default=periods[0])
         return origin - (origin + calendar.epoch) % period
 
     def stride(self, origin: int) -> int:

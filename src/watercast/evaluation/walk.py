@@ -61,7 +61,8 @@ class _Walk:
         self.advisers = Advisers(self.record, method, cache)
         read = np.isfinite(self.record.series.raw).sum(axis=0) > 0
         first = int(read.argmax()) if read.any() else len(read)
-        self.schedule = Schedule(calendar, first, method.horizon.slots, 1 + method.select)
+        seen = method.window.slots if method.window else None
+        self.schedule = Schedule(calendar, first, method.horizon.slots, 1 + method.select, seen)
         self.advice: dict[Occasion, Advice] = {}
 
     def run(self, positions: Sequence[int], each: Map, tick: Tick) -> list[Issue]:
