@@ -18,10 +18,11 @@ def suggestion(name: str, choices: Iterable[str], most: int = 12) -> str:
     return f"Choose from {listed}{', ...' if len(names) > most else '.'}"
 
 
-def require_extra(extra: str, user: str) -> None:
-    """Stop if `extra`, written as its name and one of its modules ("neural:torch"), is not installed."""
-    name, _, module = extra.partition(":")
-    if extra and find_spec(module) is None:
+def require_extra(user: str, *extras: str) -> None:
+    """Stop if one of `extras`, each a name and one of its modules ("neural:torch"), is not installed."""
+    pairs = (extra.split(":") for extra in extras if extra)
+    if absent := sorted({name for name, module in pairs if find_spec(module) is None}):
         raise InputError(
-            f'{user} needs the {name} extra. In the watercast folder, run: pip install ".[{name}]"'
+            f"{user} needs the {' and '.join(absent)} extra{'s' * (len(absent) > 1)}. "
+            f'In the watercast folder, run: pip install ".[{",".join(absent)}]"'
         )

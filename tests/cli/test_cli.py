@@ -115,3 +115,24 @@ def test_when_inspect_is_asked_for_a_table_then_it_prints_that_alone(data, capsy
     assert (header, row.split(",")[:4]) == ("source,row,column,text,what", ["odd.csv", "3", "flow", "Bad"])
     assert run("inspect odd.csv --csv") == 0
     assert [line.split(",")[-1] for line in capsys.readouterr().out.splitlines()] == ["y", "1.5", "", "2.5"]
+
+
+def test_when_an_earlier_runs_export_is_not_renewed_then_it_is_named_and_kept(data, capsys):
+    assert run("forecast flow.csv --models profile --unit L/s --epanet LPS --only b --out out") == 0
+    assert "did not renew" not in capsys.readouterr().out
+    assert run("forecast flow.csv --models profile --no-report --out out") == 0
+    assert "did not renew patterns.csv, patterns.inp, report.html" in capsys.readouterr().out
+    assert (data / "out" / "patterns.inp").exists()
+
+
+def test_when_a_preset_lacks_two_extras_then_one_command_installs_both(data, capsys, monkeypatch):
+    monkeypatch.setattr("watercast.errors.find_spec", lambda name: None)
+    assert run("forecast flow.csv --preset paper") == 2
+    assert 'pip install ".[adam,neural]"' in capsys.readouterr().err
+
+
+def test_when_asking_for_help_with_aggregate_then_only_its_own_options_are_listed(capsys):
+    with pytest.raises(SystemExit):
+        run("aggregate --help")
+    printed = capsys.readouterr().out
+    assert "--cutoff" in printed and "--tz" in printed and "--known-ahead" not in printed

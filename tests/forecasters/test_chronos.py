@@ -85,7 +85,7 @@ def test_when_the_weights_cannot_be_loaded_then_best_stops_with_the_cause(folder
 
 def test_when_the_extra_is_missing_then_best_stops_with_the_install_command(monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda name: name != "chronos" or None)
-    with pytest.raises(watercast.InputError, match=r"(?s)chronos.*install.*\[neural\]"):
+    with pytest.raises(watercast.InputError, match=r"(?s)best.*install.*\[neural\]"):
         watercast.forecast(demand(1), preset="best")
 
 

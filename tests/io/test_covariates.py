@@ -123,3 +123,10 @@ def test_when_a_covariate_cannot_be_used_then_the_reason_is_given(files):
         HOURS, covariates=frame("h", temp=[1, 2]), known_ahead="tmp"
     )
     assert "--covariates" in files.refusal(HOURS, known_ahead="temp")
+
+
+@pytest.mark.parametrize(("name", "stated"), [("City Population", None), ("주민등록인구", None), ("N", "n")])
+def test_when_the_population_is_known_ahead_then_that_word_finds_its_column(files, name, stated):
+    data = frame("YS", use=[1, 2, 3], price=[4, 5, 6], **{name: [7, 8, 9]})
+    result = files.read(data, target="use", known_ahead="population", population=stated)
+    assert [c.known_ahead for c in result.panel.covariates] == [False, True]

@@ -215,3 +215,8 @@ def test_when_nothing_settles_the_decimal_mark_then_the_user_does(files):
     assert files.read(text, decimal="comma").values == [1234, 987]
     assert files.read(text, decimal="point").values == [1.234, 987]
     assert "both marks" in files.refusal(column("1.5", "2,5", "1,234"))
+
+
+def test_when_a_logger_writes_its_largest_number_then_that_is_missing_and_a_large_figure_is_not(files):
+    result = files.read(column("2.1e15", "3.4028235e38", "9223372036854775807", "2.4e15"))
+    assert result.values == [2.1e15, None, None, 2.4e15]

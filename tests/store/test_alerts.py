@@ -106,3 +106,16 @@ def test_when_late_rows_reveal_yesterdays_burst_then_it_is_new_but_one_from_befo
     assert watercast.update(store, burst(900, 920)[890:930]).exit_status == 0
     result = watercast.update(store, day(burst(end=START + 14), 56))
     assert (result.exit_status, len(result.new_alerts)) == (3, 1)
+
+
+def test_when_one_alert_is_new_among_old_ones_then_it_is_set_apart(store, tmp_path, capsys):
+    data = burst()
+    data.loc[START + 96 :, "b"] += 20
+    watercast.update(store, day(data, 56, 4))
+    day(data, 60).to_csv(tmp_path / "day.csv", index=False)
+    assert main(["update", str(store), str(tmp_path / "day.csv"), "--out", str(tmp_path)]) == 3
+    every, new = (pd.read_csv(tmp_path / f"{name}.csv")["unique_id"] for name in ("alerts", "new_alerts"))
+    assert (list(every), list(new)) == (["a", "b"], ["b"])
+    assert capsys.readouterr().out.count("(new)") == 1
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert page.index("new burst since") == page.index("burst since") - len("new ")

@@ -7,7 +7,7 @@ from typing import Any
 
 from watercast import __version__
 from watercast.options.alerts import AlertOptions
-from watercast.options.combining import CombineOptions
+from watercast.options.combining import READING, CombineOptions
 from watercast.options.exports import ExportOptions
 from watercast.options.output import REPORT, OutputOptions
 from watercast.options.pipeline import BacktestOptions, CalendarOptions, ForecastOptions, MethodOptions
@@ -133,20 +133,16 @@ def build_parser() -> ArgumentParser:
     )
     alerts = (ReadOptions, CalendarOptions, AlertOptions)
     verb("alerts", "find bursts, rising night flows and faulty meters", *alerts, writes="alerts.csv")
-    verb(
-        "aggregate",
-        "combine forecasts made elsewhere",
-        CombineOptions,
-        ReadOptions,
-        writes="forecast.csv, weights.csv, scores.csv",
-    )
+    writes = "forecast.csv, weights.csv, scores.csv"
+    aggregate = verb("aggregate", "combine forecasts made elsewhere", CombineOptions, writes=writes)
+    _add_options(aggregate, ReadOptions, READING)
     _store_verbs(verb, (*pipeline, ForecastOptions, ExportOptions, AlertOptions))
     verb("models", "list the models and presets", takes="")
     return parser
 
 
 def _store_verbs(verb: Callable[..., ArgumentParser], kept: tuple[type[Any], ...]) -> None:
-    writes = "forecast.csv, weights.csv, alerts.csv"
+    writes = "forecast.csv, weights.csv, alerts.csv, new_alerts.csv"
     verb("init", "start a store, and issue its first forecast", *kept, writes=writes, takes=f"STORE {_DATA}")
     text = "add new readings or weather to a store, forecast, and raise alerts"
     verb("update", text, UpdateOptions, *kept, writes=writes, takes="STORE [DATA ...]")
@@ -158,9 +154,9 @@ def _store_verbs(verb: Callable[..., ArgumentParser], kept: tuple[type[Any], ...
     verb("prune", "drop a store's old per-model detail", PruneOptions, takes="STORE")
 
 
-def _add_options(parser: ArgumentParser, group: type[Any]) -> None:
+def _add_options(parser: ArgumentParser, group: type[Any], only: Sequence[str] = ()) -> None:
     section = parser.add_argument_group(group.__doc__)
-    for field in fields(group):
+    for field in (each for each in fields(group) if not only or each.name in only):
         kind, text = field.metadata["kind"], field.metadata["help"].replace("%", "%%")
         if kind == "flag":
             section.add_argument(flag(field.name), action="store_true", help=text)

@@ -53,6 +53,8 @@ def show(verb: str, result: Any, out: str | None, as_csv: str | None) -> None:
             console.print(
                 "Wrote", ", ".join(str(Path(out, name)) for name in result.file_names), soft_wrap=True
             )
+            if stale := result.leftovers(out):
+                console.print(f"This run did not renew {', '.join(stale)} in that folder.", style="bold")
         if verb == "demo":
             console.print(
                 f"\nThe same, as a command:\n{result.call.command} --out {shlex.quote(str(out))}",
@@ -62,7 +64,7 @@ def show(verb: str, result: Any, out: str | None, as_csv: str | None) -> None:
 
 def _tables(result: Any) -> list[Table]:
     if isinstance(result, Update):
-        return [_forecast(result), *_alerts(result.panel, result.current)]
+        return [_forecast(result), *_alerts(result.panel, result.current, result.new)]
     if isinstance(result, Status):
         still = [entry.alert for entry in result.entries if entry.alert.end is None]
         return [_status(result), *_alerts(result.panel, still)]
@@ -92,7 +94,7 @@ def _forecast(result: Forecast) -> Table:
     )
 
 
-def _alerts(panel: Panel, alerts: Sequence[Alert]) -> list[Table]:
+def _alerts(panel: Panel, alerts: Sequence[Alert], new: Sequence[Alert] = ()) -> list[Table]:
     """The open alerts first, then the latest."""
     rows = []
     for alert in sorted(alerts, key=lambda alert: (alert.end is not None, -alert.raised)):
@@ -104,7 +106,7 @@ def _alerts(panel: Panel, alerts: Sequence[Alert]) -> list[Table]:
         rows.append(
             {
                 "alert for": panel.ids[alert.series],
-                "kind": alert.kind,
+                "kind": alert.kind + " (new)" * alert.among(new),
                 "start": when(panel.grid, alert.start),
                 "end": "open" if alert.end is None else when(panel.grid, alert.end),
             }
@@ -152,8 +154,10 @@ def _backtest(result: Backtest) -> list[Table]:
         "model": summary["model"],
         **{title: summary[name].map(number) for name, title in names.items()},
     }
+    caption = "Means over the series. n/a is undefined; scores.csv says why."
     if summary["n"].nunique() > 1:
         by_model["scored"] = (summary["n"] / summary["n"].max()).map(percent)
+        caption += " A row scored under 100% lacks some forecasts, and does not compare with the others."
     ours, naive = (
         result.scores[result.scores["model"] == name].reset_index() for name in ("forecast", "naive")
     )
@@ -167,7 +171,7 @@ def _backtest(result: Backtest) -> list[Table]:
         "in 95% band": ours["coverage_95"].map(percent),
     }
     return [
-        _table(by_model, "Means over the series. n/a is undefined; scores.csv says why."),
+        _table(by_model, caption),
         _table(by_series),
     ]
 

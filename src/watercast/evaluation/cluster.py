@@ -23,7 +23,7 @@ _INSTALL = f"Install watercast {_VERSION} on every worker, and restart them."
 @contextmanager
 def cluster(address: str) -> Iterator[Crew]:
     """The cluster whose scheduler is at `address`. Leaving withdraws all its tasks, and leaves it running."""
-    require_extra("dask:distributed", "--scheduler")
+    require_extra("--scheduler", "dask:distributed")
     import dask
     from distributed import KilledWorker
     from distributed.utils import silence_logging_cmgr

@@ -51,8 +51,10 @@ class Method:
             pool = tuple(e for e in pool if e.own or not e.model.needs.unmet(grid.step, panel.covariates))
         if options.chronos:
             pool = _with_source(pool, options.chronos)
+        if preset:
+            require_extra(f"--preset {preset}", *(e.model.needs.extra for e in pool if not e.own))
         for expert in pool:
-            require_extra(expert.model.needs.extra, f"The model {expert.name}")
+            require_extra(f"The model {expert.name}", expert.model.needs.extra)
         return cls(
             horizon,
             pool,

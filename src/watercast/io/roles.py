@@ -44,7 +44,15 @@ class Roles:
         def resolved(wanted: Sequence[str], names: Sequence[str], option: str, noun: str) -> frozenset[str]:
             return frozenset(names[find(name, names, option, noun)] for name in wanted)
 
-        known, columns = resolved(ahead, covariates, "--known-ahead", "covariate"), [*targets, *covariates]
+        def meant(name: str) -> str:
+            role = folded(name) == "population" and not matches(name, covariates)
+            people = _population(covariates, options.population) if role else None
+            return name if people is None else covariates[people]
+
+        known, columns = (
+            resolved([*map(meant, ahead)], covariates, "--known-ahead", "covariate"),
+            [*targets, *covariates],
+        )
         summed = (
             targets if options.sum == ("all",) else resolved(options.sum, columns, "--sum", "numeric column")
         )
@@ -83,12 +91,14 @@ def mark_rain(covariates: tuple[Covariate, ...], grid: Grid) -> tuple[Covariate,
 
 
 def mark_population(covariates: tuple[Covariate, ...], stated: str | None) -> tuple[Covariate, ...]:
-    """Mark the covariate that the user named, or else the only one whose name means a head count."""
-    names = [covariate.name for covariate in covariates]
+    """Mark the covariate that counts people."""
+    found = _population([covariate.name for covariate in covariates], stated)
+    return tuple(replace(c, population=i == found) for i, c in enumerate(covariates))
+
+
+def _population(names: Sequence[str], stated: str | None) -> int | None:
+    """The one that the user named, or else the only one whose name means a head count."""
     if stated is not None:
-        found = [find(stated, names, "--population", "covariate")]
-    else:
-        found = [
-            i for i, name in enumerate(names) if _PEOPLE.search(stem(name)) and not _PART.search(stem(name))
-        ]
-    return tuple(replace(c, population=found == [i]) for i, c in enumerate(covariates))
+        return find(stated, names, "--population", "covariate")
+    found = [i for i, name in enumerate(names) if _PEOPLE.search(stem(name)) and not _PART.search(stem(name))]
+    return found[0] if len(found) == 1 else None

@@ -1,6 +1,7 @@
 """What an alert says."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from watercast.grid import Span
@@ -21,6 +22,10 @@ class Alert:
     end: int | None  # the first position after it; None while it is open
     size: float  # the mean departure, in the series' unit; NaN for a meter fault
     volume: float  # in the unit of `step_volume`; NaN for a meter fault or an unknown unit
+
+    def among(self, others: "Sequence[Alert]") -> bool:
+        """Whether one of `others` is this alert, perhaps as it stood at another time."""
+        return (self.series, self.kind, self.raised) in [(a.series, a.kind, a.raised) for a in others]
 
 
 def step_volume(unit: str, step: Span) -> tuple[str, float]:

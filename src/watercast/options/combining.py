@@ -4,6 +4,12 @@ from dataclasses import dataclass
 
 from watercast.options.declare import option
 
+# The reading options that apply to forecasts.
+READING = (
+    "time", "id", "target", "only", "unit", "tz", "file_tz", "sheet", "encoding", "decimal", "missing",
+    "day_first", "month_first", "year_first",
+)  # fmt: skip
+
 
 @dataclass(frozen=True)
 class CombineOptions:

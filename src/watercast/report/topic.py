@@ -14,6 +14,7 @@ class Severity(IntEnum):
     NOTICE = 1
     DOUBT = 10
     FAILURE = 100
+    NEWS = 10_000  # a new alert, which is what the reader was called for
 
 
 @dataclass(frozen=True)

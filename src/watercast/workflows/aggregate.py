@@ -14,7 +14,7 @@ from watercast.evaluation.horizon import MOST_STEPS
 from watercast.evaluation.metrics import INTERVAL, Outcomes, interval_scores, point_scores
 from watercast.io import limits
 from watercast.io.forecasts import Given, read_forecasts
-from watercast.options.combining import CombineOptions
+from watercast.options.combining import READING, CombineOptions
 from watercast.options.output import OutputOptions
 from watercast.options.reading import ReadOptions
 from watercast.options.settle import flag, settle
@@ -26,10 +26,6 @@ from watercast.workflows.tables import BOUNDS
 if TYPE_CHECKING:
     from watercast.report.topic import Topic
 
-_READING = (
-    "time", "id", "target", "only", "unit", "tz", "file_tz", "sheet", "encoding", "decimal", "missing",
-    "day_first", "month_first", "year_first",
-)  # fmt: skip
 _OWN_COLUMNS = ("unique_id", "ds", "cutoff", "y", "forecast", "mean")
 _SCORES = ("mae", "rmse", "mape", "r2", "skill")
 
@@ -42,7 +38,7 @@ def aggregate(data: Any, *, out: Folder | None = None, **options: Any) -> "Aggre
     """
     settings = settle(options, ReadOptions, CombineOptions, OutputOptions)
     for name in (field.name for field in fields(ReadOptions)):
-        if name not in _READING and options.get(name) is not None:
+        if name not in READING and options.get(name) is not None:
             raise InputError(f"{flag(name)} does not apply to forecasts that are already made. Leave it out.")
     check_folder(out)
     given = read_forecasts(data, *settings[:2])

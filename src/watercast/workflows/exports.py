@@ -117,10 +117,10 @@ def _limit_notes(likeliest: pd.DataFrame) -> Iterator[str]:
                 f'No chance is given that "{row.unique_id}" exceeds {amount}: it has no intervals'
                 f"{', or no whole day' * (row.kind == 'total')}."
             )
+        elif row.chance < 0.01:
+            yield f'The chance that "{row.unique_id}" exceeds {amount} stays under 1%.'
         else:
-            odds = (
-                "under 1%" if row.chance < 0.01 else "over 99%" if row.chance > 0.99 else percent(row.chance)
-            )
+            odds = "over 99%" if row.chance > 0.99 else percent(row.chance)
             yield f'"{row.unique_id}" is likeliest to exceed {amount} on {row.ds:%Y-%m-%d}: {odds}.'
 
 

@@ -125,10 +125,12 @@ def _covariate_notes(panel: Panel, issues: Sequence[Issue]) -> Iterator[str]:
         some = " for some series" * any(
             c.name in names and np.isfinite(c.values[:, end:]).any().item() for c in known
         )
-        yield (
-            f"{listed(names)}: no values from {when(panel.grid, end)}{some}, before the horizon ends. "
-            + ("The rest is projected." if slow else "The rest takes the recent pattern, with no rain.")
-        )
+        lacking = f"{listed(names)}: no values from {when(panel.grid, end)}{some}"
+        filling = "is projected" if slow else "takes the recent pattern, with no rain"
+        if end > issues[-1].origin:
+            yield f"{lacking}, before the horizon ends. The rest {filling}."
+        else:
+            yield f"{lacking}, so none for the horizon. All of it {filling}. Add a forecast, if you have one."
     for covariate in panel.covariates if slow else ():
         missing = np.isnan(covariate.values[:, : panel.length]) & np.isfinite(panel.values)
         partly = missing.sum(axis=1) * np.isfinite(covariate.values).sum(axis=1)

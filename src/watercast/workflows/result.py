@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import pandas as pd
 
@@ -68,6 +68,7 @@ class Result:
     call: Call
     panel: Panel
     notes: tuple[str, ...]
+    optional_files: ClassVar[tuple[str, ...]] = ()  # those that `save` writes only with certain options
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -93,6 +94,11 @@ class Result:
     def file_names(self) -> list[str]:
         """The files that `save` writes."""
         return [*(f"{name}.csv" for name in self.tables), *self.texts, *[REPORT] * self.call.wants_report]
+
+    def leftovers(self, folder: Folder) -> list[str]:
+        """The files in `folder` that a run with other options would have renewed. None is ever deleted."""
+        absent = [name for name in (*self.optional_files, REPORT) if name not in self.file_names]
+        return [name for name in absent if Path(folder, name).expanduser().exists()]
 
     def save(self, folder: Folder | None) -> Self:
         """Write the tables as CSV, and the report, to `folder`: all or none. Without one, do nothing."""

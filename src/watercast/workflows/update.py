@@ -127,12 +127,12 @@ class Update(Forecast):
 
     @property
     def new_alerts(self) -> pd.DataFrame:
-        """The rows of `alerts` that no earlier run reported."""
+        """new_alerts.csv: the rows of `alerts` that no earlier run reported."""
         return alert_table(self.panel, self.new)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return super().tables | {"alerts": self.alerts}
+        return super().tables | {"alerts": self.alerts, "new_alerts": self.new_alerts}
 
     @property
     def headline(self) -> str:
@@ -155,7 +155,8 @@ class Update(Forecast):
 
         topics = super()._topics()
         at = next(i for i, topic in enumerate(topics) if isinstance(topic, Quality))
-        return [AlertLog(self.panel, self.current), *topics[:at], IssuedForecasts(self.outturn), *topics[at:]]
+        log = AlertLog(self.panel, self.current, new=self.new)
+        return [log, *topics[:at], IssuedForecasts(self.outturn), *topics[at:]]
 
     def _quality(self) -> "Quality":
         """Only the last weeks of a long record of hours or minutes, which is slow to clean and to draw."""

@@ -79,5 +79,5 @@ def _models(wanted: tuple[str, ...]) -> tuple[str, ...]:
     # Ridge regression costs nothing, and gives each driver's direction.
     chosen = {"ridge", *(known if "all" in names else names or set(known) - extras.keys())}
     for name in sorted(chosen & extras.keys()):
-        require_extra(extras[name], f"The model {name}")
+        require_extra(f"The model {name}", extras[name])
     return tuple(name for name in known if name in chosen)

@@ -26,6 +26,7 @@ class AlertLog(Topic):
     panel: Panel
     alerts: Sequence[Alert]
     replay: bool = False
+    new: Sequence[Alert] = ()  # those that no earlier run reported
 
     def answer(self) -> Iterator[Block]:
         still = [alert for alert in self._ranked if alert.end is None]
@@ -44,7 +45,9 @@ class AlertLog(Topic):
         for alert in self._by_series[series.row]:
             if alert.end is None:
                 severity = Severity.DOUBT if alert.kind == "drop" else Severity.FAILURE
-                yield Concern(severity, f"{LOOKS[alert.kind][0].lower()} since {self._moment(alert.start)}")
+                text = f"{LOOKS[alert.kind][0].lower()} since {self._moment(alert.start)}"
+                new = alert.among(self.new)
+                yield Concern(Severity.NEWS, f"new {text}") if new else Concern(severity, text)
 
     def sections(self, series: Series) -> Iterator[Section]:
         own, blocks = self._by_series[series.row], list[Block]()

@@ -32,9 +32,10 @@ class Capacity(Topic):
             return
         over, count = limited.dropna(subset="likely"), limited["unique_id"].nunique()
         first = over.sort_values("likely", kind="stable").head(1).itertuples()
+        exceeding = over["unique_id"].nunique()
         yield Text(
-            f"{over['unique_id'].nunique():,} of {count:,} series with a capacity are likely to exceed it by "
-            f"{self.last}{' in some scenario' * (limited['scenario'].nunique() > 1)}."
+            f"{exceeding:,} of {count:,} series with a capacity {'is' if exceeding == 1 else 'are'} likely "
+            f"to exceed it by {self.last}{' in some scenario' * (limited['scenario'].nunique() > 1)}."
             + "".join(f" The first is {row.unique_id}, in {row.likely:.0f}." for row in first),
             "lead",
         )

@@ -51,7 +51,7 @@ class Days(Topic):
         for i, day in enumerate(totals["ds"][:_MOST_DAYS].tolist()):
             hours = totals["hours"][i]
             part = "" if totals["complete"][i] else "part: "
-            length = f" ({part}{hours:.3g} hours)" if part or hours != 24 else ""
+            length = f" ({part}{hours:.3g} hour{'s' * int(hours != 1)})" if part or hours != 24 else ""
             time = peaks["peak_time"][i].item()
             rows.append(
                 {
