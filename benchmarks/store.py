@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("--last", default="2023-03-16", help="the last origin; no refit may be due at it")
     parser.add_argument("--days", type=int, default=364, help="the daily updates before it")
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     options, day = OPTIONS | {"preset": arguments.preset}, pd.Timedelta(days=1)
     ever, last = pd.Timestamp("2000"), pd.Timestamp(arguments.last)
@@ -85,9 +85,9 @@ def main() -> None:
             return seconds
 
         sizes: dict[str, pd.Series] = {}
-        stores = {"new": work / "new.db", "a week old": work / "week.db", "old": work / "old.db"}
+        stores = {"new": work / "new.db", "four-month": work / "months.db", "old": work / "old.db"}
         spent = [
-            run_for(days, path) for days, path in zip((0, 7, arguments.days), stores.values(), strict=True)
+            run_for(days, path) for days, path in zip((0, 126, arguments.days), stores.values(), strict=True)
         ][-1]
 
         def timed(verb: str, store: Path | None, report: bool) -> float:

@@ -42,6 +42,7 @@ class Record:
         wet = moving_sum(raining, calendar.day) > 0
         self.series = Cleaner(self._on_clock(panel.kept), calendar, wet=wet, keep=keep)
         self._unsettled: dict[int, Bools] = {}
+        self._expected: dict[int, dict[Covariate, Floats]] = {}
 
     def cleaner_of(self, covariate: Covariate) -> tuple[Cleaner, slice]:
         """The cleaner that holds a covariate, and its rows there."""
@@ -79,12 +80,14 @@ class Record:
 
     def expected(self, origin: int) -> dict[Covariate, Floats]:
         """Each covariate's future, by slot from `origin`, in the newest forecast of it that was in hand."""
+        if origin in self._expected:
+            return self._expected[origin]
         found, position = {}, int(self.calendar.positions(np.array(origin)))
         for covariate in self.covariates:
             in_hand = [vintage for vintage in covariate.vintages if vintage.origin <= position]
             if in_hand and (values := in_hand[-1].values[:, position - in_hand[-1].origin :]).size:
-                found[covariate] = self.calendar.to_slots(values, position)[:, origin:]
-        return found
+                found[covariate] = self.calendar.to_slots(values, position)[:, origin:].copy()
+        return self._expected.setdefault(origin, found)
 
     def inputs(self, origin: int, ahead: int) -> Iterator[object]:
         """What identifies the raw values behind the history at `origin`, with a horizon of `ahead`."""

@@ -48,11 +48,11 @@ class Outturn:
             (np.zeros(0, int), np.zeros(0, int), np.zeros((len(LAYERS), len(panel.ids), 0)))
         ]
         for each in load_forecasts(db, runs[np.linspace(0, len(runs) - 1, count).round().astype(int)]):
-            positions = containing(grid, each.times[each.times < end])
-            values = by_name(each.values, each.series, panel.ids)[..., : len(positions)]
-            parts.append((np.full(len(positions), positions[0]), positions, values))
-        starts, positions, values = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
-        return cls(panel, days_off, starts, positions, values, len(runs))
+            times = each.times[each.times < end]
+            values = by_name(each.values[..., : len(times)], each.series, panel.ids)
+            parts.append((np.full(len(times), times[0]), times, values))
+        starts, times, values = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+        return cls(panel, days_off, containing(grid, starts), containing(grid, times), values, len(runs))
 
     @cached_property
     def observed(self) -> Floats:
