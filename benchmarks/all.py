@@ -1,4 +1,4 @@
-"""Every benchmark, one after another. On two cores it takes about two hours; keep the machine idle."""
+"""Every benchmark, one after another. On two cores it takes over an hour; keep the machine idle."""
 
 import subprocess
 import sys

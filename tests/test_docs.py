@@ -20,7 +20,7 @@ def blocks(page, language):
 
 
 PAGES = [str(page.relative_to(ROOT)) for page in MANUAL if blocks(page, "(?:sh|python)")]
-MAY_BE_EMPTY = ("alerts.csv", "corrections.csv", "vintages.csv")
+MAY_BE_EMPTY = ("alerts.csv", "corrections.csv", "new_alerts.csv", "vintages.csv")
 
 
 def write_power_download(path):
