@@ -6,32 +6,36 @@ from pathlib import Path
 
 from tasks import parser
 
-WITH_PEERS = ("battle", "elsewhere")
-WITH_DATA = (
-    "table1",
-    "ablation",
-    "store",
-    "bursts",
-    "totals",
-    "gap_filling",
-    "annual",
-    "daily",
-    "explain",
-    "reading",
-)
-SYNTHETIC = ("verbs", "scale", "report")
-IN_FULL = {"table1": ["--best"], "scale": ["--every-verb"]}
+DATA = ["{data}"]
+WITH_PEERS = [*DATA, "--peer-python", "{peer_python}", "--entries", "{entries}"]
+SCRIPTS = {  # with the arguments that docs/figures.md quotes
+    "battle": WITH_PEERS,
+    "elsewhere": WITH_PEERS,
+    "table1": [*DATA, "--best"],
+    "ablation": DATA,
+    "store": DATA,
+    "bursts": DATA,
+    "totals": DATA,
+    "gap_filling": DATA,
+    "annual": DATA,
+    "daily": DATA,
+    "explain": [*DATA, "--repeats", "1", "--days", "8"],
+    "reading": DATA,
+    "verbs": [],
+    "scale": ["--every-verb"],
+    "report": [],
+}
 
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--only", action="append", choices=WITH_PEERS + WITH_DATA + SYNTHETIC)
+    arguments.add_argument("--only", action="append", choices=SCRIPTS)
     given = arguments.parse_args()
-    peers = ["--peer-python", given.peer_python, "--entries", ",".join(given.entries)]
+    values = vars(given) | {"entries": ",".join(given.entries)}
     failed = []
-    for name in given.only or WITH_PEERS + WITH_DATA + SYNTHETIC:
+    for name in given.only or SCRIPTS:
         print(f"\n===== {name}", flush=True)
-        words = [given.data] * (name not in SYNTHETIC) + peers * (name in WITH_PEERS) + IN_FULL.get(name, [])
+        words = [word.format_map(values) for word in SCRIPTS[name]]
         if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *words]).returncode:
             failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -48,7 +48,7 @@ def loop(model: object, inputs: np.ndarray, outcome: np.ndarray, days: np.ndarra
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    for name, usual in {"jobs": 1, "repeats": 1, "days": 8, "raw-days": 200, "linear-days": 100}.items():
+    for name, usual in {"jobs": 1, "repeats": 3, "days": 12, "raw-days": 200, "linear-days": 100}.items():
         parser.add_argument(f"--{name}", type=int, default=usual)
     given = parser.parse_args()
     table = sahara(given.folder)
