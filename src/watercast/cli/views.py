@@ -4,6 +4,7 @@ import math
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from watercast.cli.streams import harmless
 from watercast.core.panel import Panel
 from watercast.core.words import number, percent
 from watercast.io.csv_format import csv_chunks
+from watercast.metrics.wording import score_text
 from watercast.monitoring import Alert, step_volume
 from watercast.options.command import path_argument
 from watercast.workflows.alerts import Alerts
@@ -178,10 +180,12 @@ def _plan(result: Plan) -> Table:
 def _backtest(result: Backtest) -> list[Table]:
     names = {"mae": "MAE", "rmse": "RMSE", "mape": "MAPE %", "r2": "R²", "mase": "MASE"}
     names |= {"pi1": "PI1", "pi2": "PI2", "pi3": "PI3"}
+    if len(result.hydrological) == len(result.panel.ids):
+        names = {"mae": "MAE", "rmse": "RMSE", "nse": "NSE", "kge": "KGE", "bias": "volume bias"}
     summary = result.summary
     by_model = {
         "model": summary["model"],
-        **{title: summary[name].map(number) for name, title in names.items()},
+        **{title: summary[name].map(partial(score_text, name)) for name, title in names.items()},
     }
     caption = "Means over the series. n/a is undefined; scores.csv says why."
     if summary["n"].nunique() > 1:
@@ -202,6 +206,28 @@ def _backtest(result: Backtest) -> list[Table]:
     return [
         _table(by_model, caption),
         _table(by_series),
+        *(_flow_skill(result) if result.hydrological else []),
+    ]
+
+
+def _flow_skill(result: Backtest) -> list[Table]:
+    """Hydrologists' scores, by lead and by size of flow, as medians over the series that are like rivers."""
+    several = " Medians over the series that follow rain or are rivers." * (len(result.hydrological) > 1)
+    persistence = {"persistence_skill": "gain on persistence", "coverage_80": "in 80% band"}
+
+    def table(scores: pd.DataFrame, by: str, names: dict[str, str], caption: str) -> Table:
+        own = scores[scores["unique_id"].isin(result.hydrological) & (scores["n"] > 0)]
+        medians = own.groupby(by, sort=False)[list(names)].median()
+        columns = {title: medians[name].map(partial(score_text, name)) for name, title in names.items()}
+        return _table({by: medians.index, **columns}, caption + several)
+
+    by_lead = {"nse": "NSE", "kge": "KGE", "bias": "volume bias", **persistence}
+    by_flow = {"bias": "volume bias", **persistence}
+    return [
+        table(
+            result.lead_scores, "lead", by_lead, "Leads count steps. Persistence repeats the last reading."
+        ),
+        table(result.flow_scores, "flows", by_flow, "High flows are above Q10, and low ones up to Q70."),
     ]
 
 

@@ -15,12 +15,14 @@ from watercast.engine.settings import PipelineSettings
 from watercast.engine.walk import walk_forward
 from watercast.forecasters.base import SLOW_STEPS
 from watercast.io import read
+from watercast.metrics.hydrology import HYDROLOGICAL
 from watercast.metrics.scores import INTERVAL, POINT
 from watercast.options.verbs import BacktestArguments
 from watercast.uncertainty import Distribution, forecast_columns
 from watercast.workflows.backtest_scores import BacktestScorer
 from watercast.workflows.clean import clean_series
 from watercast.workflows.comparison import comparison_tables, relative_errors
+from watercast.workflows.hydrology import hydrological_series
 from watercast.workflows.models import models
 from watercast.workflows.notes import left_out_table, walk_notes, when
 from watercast.workflows.origins import backtest_origins
@@ -66,6 +68,9 @@ def backtest(arguments: BacktestArguments) -> "Backtest":
         table,
         scorer.scores(),
         scorer.calibration(),
+        scorer.lead_scores(),
+        scorer.flow_scores(),
+        hydrological_series(panel, origin_forecasts),
         weight_table(panel, settings, origin_forecasts[-1]),
         _past_weights(panel, settings, origin_forecasts),
         left_out,
@@ -84,10 +89,14 @@ class Backtest(Result):
     full_table: pd.DataFrame  # `table`, with the default intervals even if others were asked for
     scores: pd.DataFrame  # scores.csv
     calibration: pd.DataFrame  # calibration.csv: the coverage by lead, forecast level and weather
+    lead_scores: pd.DataFrame  # lead_scores.csv: the combined forecast's scores by lead
+    flow_scores: pd.DataFrame  # flow_scores.csv: the same in high, middle and low flows
+    hydrological: tuple[str, ...]  # the series that follow rain, or behave like rivers
     weights: pd.DataFrame  # by lead, at the last origin
     past_weights: pd.DataFrame  # each model's mean weight at each origin, `ds`
     left_out: pd.DataFrame  # the models and series that could not run, and why
     comparison: dict[str, pd.DataFrame]  # for annual and monthly data: estimates, choice, fit_scores
+    optional_files = ("lead_scores.csv", "flow_scores.csv")
 
     @result_property
     def table(self) -> pd.DataFrame:
@@ -97,7 +106,8 @@ class Backtest(Result):
     @result_property
     def tables(self) -> dict[str, pd.DataFrame]:
         own = {"backtest": self.table, "scores": self.scores, "calibration": self.calibration}
-        return own | self.comparison
+        by_condition = {"lead_scores": self.lead_scores, "flow_scores": self.flow_scores}
+        return own | (by_condition if self.hydrological else {}) | self.comparison
 
     @result_property
     def headline(self) -> str:
@@ -112,23 +122,28 @@ class Backtest(Result):
         """Each model's scores, averaged over the series it was scored on; NaN if undefined for any."""
         scored = self.scores[self.scores["n"] > 0]
         by_model = scored.groupby("model", sort=False)
-        return by_model[[*POINT, *INTERVAL]].mean(skipna=False).assign(n=by_model["n"].sum()).reset_index()
+        means = by_model[[*POINT, *INTERVAL, *HYDROLOGICAL]].mean(skipna=False)
+        return means.assign(n=by_model["n"].sum()).reset_index()
 
     def _topics(self) -> "list[Topic]":
         from watercast.report import topics
+        from watercast.report.figures.rain import RainAbove
         from watercast.report.topics.accuracy import Accuracy
+        from watercast.report.topics.flow_skill import FlowSkill
         from watercast.report.topics.regions import Regions
 
         panel, settings = self.panel, self.settings
+        rain = RainAbove.of(panel, self.hydrological, settings.horizon.after(self.origins[-1]))
         errors = (
             relative_errors(self.table, [expert.name for expert in settings.pool])
             if self.comparison
             else None
         )
         return [
-            Accuracy(panel, settings, self.full_table, self.scores, self.summary),
+            Accuracy(panel, settings, self.full_table, self.scores, self.summary, self.hydrological),
+            FlowSkill(panel, self.hydrological, rain, self.full_table, self.lead_scores, self.flow_scores),
             *([] if errors is None else [Regions(panel, self.comparison, errors)]),
-            topics.Misses(panel, settings, self.full_table, self.calibration),
+            topics.Misses(panel, settings, self.full_table, self.calibration, rain),
             topics.Quality(
                 panel,
                 clean_series(

@@ -1,4 +1,4 @@
-"""What a forecast adds for other tools: totals, peaks, chances and demand patterns, as tables."""
+"""What a forecast adds for other tools: totals, peaks, chances, storms and hydraulic models' inputs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,13 +12,21 @@ from watercast.core.grid import DAY, Grid
 from watercast.core.panel import Panel
 from watercast.core.words import number, percent
 from watercast.engine.origin_forecast import OriginForecast
+from watercast.engine.settings import PipelineSettings
 from watercast.exports.paths import sample_paths
 from watercast.exports.request import Request, daily_unit
 from watercast.exports.totals import Totals
 from watercast.uncertainty import Distribution, bound_names, forecast_columns
 from watercast.workflows.epanet import epanet_files
+from watercast.workflows.hydrology import hydrological_series, rain_tables
 from watercast.workflows.notes import listed
 from watercast.workflows.tables import issued, long_table
+
+# The files that only some options or some data call for.
+OPTIONAL_FILES = (
+    *("groups.csv", "paths.csv", "limits.csv", "split.csv", "storms.csv"),
+    *("patterns.csv", "patterns.inp", "forecast.inp"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +37,20 @@ class Exports:
     texts: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     likeliest: pd.DataFrame | None = None  # for each limit, the row of limits.csv with the highest chance
+    hydrological: tuple[str, ...] = ()  # the series that follow rain, or behave like rivers
 
     @classmethod
     def of(
-        cls, panel: Panel, origin_forecast: OriginForecast, request: Request, levels: Sequence[float]
+        cls, panel: Panel, settings: PipelineSettings, origin_forecast: OriginForecast, request: Request
     ) -> Self:
-        """Daily totals and peaks wherever a day has several steps, and whatever else was asked for."""
-        grid, series = panel.grid, len(panel.ids)
+        """Daily totals where a day has several steps, storms where rain counts, and what was asked for."""
+        grid, series, levels = panel.grid, len(panel.ids), settings.all_levels
+        hydrological = hydrological_series(panel, [origin_forecast])
         by_day = grid.step.seconds < DAY and DAY % grid.step.seconds == 0
         tables = {"paths": _path_table(panel, origin_forecast, request.paths)} if request.paths else {}
+        tables |= rain_tables(panel, settings, origin_forecast)
         if not (by_day or request.groups or request.pumps or request.permits or request.epanet):
-            return cls(tables)
+            return cls(tables, hydrological=hydrological)
         totals = Totals.of(panel, origin_forecast, request)
         if by_day:
             tables |= _daily_tables(grid, totals, request, levels)
@@ -59,7 +70,7 @@ class Exports:
             files = epanet_files(grid, origin_forecast.origin, totals.steps.mean, request, request.epanet)
             tables["patterns"], texts = files.table, files.texts
             notes += files.notes
-        return cls(tables, texts, tuple(notes), likeliest)
+        return cls(tables, texts, tuple(notes), likeliest, hydrological)
 
 
 def _path_table(panel: Panel, origin_forecast: OriginForecast, count: int) -> pd.DataFrame:

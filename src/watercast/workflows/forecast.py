@@ -21,7 +21,7 @@ from watercast.io.idle_options import no_effect
 from watercast.options.verbs import ForecastArguments, ForecastOptions
 from watercast.uncertainty import MEAN, forecast_columns
 from watercast.workflows.clean import clean_series
-from watercast.workflows.exports import Exports
+from watercast.workflows.exports import OPTIONAL_FILES, Exports
 from watercast.workflows.models import models
 from watercast.workflows.notes import left_out_table, listed, reach, walk_notes, when
 from watercast.workflows.origins import MOST_ROWS, parse_origin
@@ -69,7 +69,7 @@ def issue_forecast(
     # 3. Read everything from that one distribution: the median, bounds and mean, then totals and chances.
     columns = forecast_columns(latest.distribution, settings.all_levels)
     table = issued(long_table(panel.ids, panel.grid, latest.positions, columns))
-    exports = Exports.of(panel, latest, request, settings.all_levels)
+    exports = Exports.of(panel, settings, latest, request)
 
     # 4. Say what the forecast rests on, and what was left out.
     weights, track = weight_table(panel, settings, latest), track_table(panel, settings, latest)
@@ -90,7 +90,7 @@ class Forecast(Result):
     track: pd.DataFrame  # errors and mean weights at the past origins that taught the weights
     left_out: pd.DataFrame  # the models and series that could not run, and why
     exports: Exports = field(default_factory=Exports)  # daily totals and peaks, groups, limits, patterns
-    optional_files = ("groups.csv", "paths.csv", "limits.csv", "patterns.csv", "patterns.inp", "forecast.inp")
+    optional_files = OPTIONAL_FILES
 
     @result_property
     def table(self) -> pd.DataFrame:
@@ -135,15 +135,19 @@ class Forecast(Result):
 
     def _topics(self) -> "list[Topic]":
         from watercast.report import topics
+        from watercast.report.figures.rain import RainAbove
         from watercast.report.topics.days import DayByDay
+        from watercast.report.topics.flows import Flows
         from watercast.report.topics.limits import Limits
 
         panel, settings = self.panel, self.settings
-        quality = self._quality()
+        quality, hydrological = self._quality(), self.exports.hydrological
+        rain = RainAbove.of(panel, hydrological, settings.horizon.after(self.origin), self.origin)
         return [
-            topics.ForecastSummary(panel, settings, quality, self.full_table, self.summary, self.track),
+            topics.ForecastSummary(panel, settings, quality, self.full_table, self.summary, self.track, rain),
             Limits(panel, self.exports.likeliest),
             DayByDay(panel, settings.levels, self.full_table, self.exports.tables),
+            Flows(panel, self.origin, hydrological, rain, self.full_table, self.exports.tables),
             quality,
             topics.ModelWeights(settings, self.weights, self.track),
             topics.ModelCatalogue(panel, settings, models(), self.left_out),

@@ -1,6 +1,6 @@
 """A backtest's scores, and how far they can be relied on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,10 @@ import pandas as pd
 
 from watercast.core.arrays import median, safe_divide
 from watercast.core.panel import Panel
-from watercast.core.words import number, percent
+from watercast.core.words import percent
 from watercast.engine.settings import PipelineSettings
 from watercast.metrics.significance import CONFIDENCE, Comparison
+from watercast.metrics.wording import score_text
 from watercast.report.blocks import Block, Cell, Chart, Fact, Facts, Section, Table, Text
 from watercast.report.figures import errors
 from watercast.report.phrases import counted, naive_phrase, saved_heading, saving, than
@@ -20,19 +21,22 @@ from watercast.report.topics.skill import Losses, conclusion, interval, tests_ta
 from watercast.uncertainty import LEVELS
 
 _SCORES = {"mae": "MAE", "rmse": "RMSE", "mape": "MAPE (%)", "r2": "R²", "mase": "MASE", "crps": "CRPS"}
+_OF_FLOWS = {"mae": "MAE", "rmse": "RMSE", "nse": "NSE", "kge": "KGE", "bias": "Volume bias", "crps": "CRPS"}
 _IN_UNITS = ("mae", "rmse", "crps")
-_LEGEND = (
-    "MAE is the mean absolute error, RMSE weighs large errors more, and MASE is the MAE over that of the "
-    "naive forecast in the earlier history. CRPS is the error of the whole distribution, which only the "
-    "combined forecast has; that of a single model would equal its MAE. "
-    "n/a is undefined; scores.csv says why."
-)
+_MEANINGS = {
+    "mae": "MAE is the mean absolute error, and RMSE weighs large errors more.",
+    "mase": "MASE is the MAE over that of the naive forecast in the earlier history.",
+    "nse": "NSE and KGE are the Nash-Sutcliffe and Kling-Gupta efficiencies; 1 is perfect.",
+    "bias": "A positive bias is too much water.",
+    "crps": "CRPS is the error of the whole distribution, which only the combined forecast has; that of a "
+    "single model would equal its MAE.",
+}
 _NARROW = 0.65  # the coverage of an 80% interval below which it misleads
 _MOST_DRAWN = 30  # series in one chart
 
 
 class Accuracy(Topic):
-    """The tables are a `Backtest`'s."""
+    """The tables are a `Backtest`'s. Its `hydrological` series get hydrologists' scores."""
 
     def __init__(
         self,
@@ -41,8 +45,10 @@ class Accuracy(Topic):
         table: pd.DataFrame,
         scores: pd.DataFrame,
         summary: pd.DataFrame,
+        hydrological: Collection[str],
     ) -> None:
         self.panel, self.span, self.summary = panel, settings.horizon.span, summary
+        self.hydrological = hydrological
         self.naive = naive_phrase(panel, settings.days_off)
         self.models = [expert.name for expert in settings.experts]
         self.losses = Losses(table, panel.ids, self.models)
@@ -113,9 +119,9 @@ class Accuracy(Topic):
                 )
             )
         unit = self.panel.units[0] if self.same_unit else None
-        blocks.append(
-            _score_table(self.summary, unit, "Means over the series that each model was scored on. ")
-        )
+        shown = _OF_FLOWS if len(self.hydrological) == len(self.panel.ids) else _SCORES
+        remark = "Means over the series that each model was scored on. "
+        blocks.append(_score_table(self.summary, shown, unit, remark))
         yield Section("All series together", blocks)
 
     def sections(self, series: ReportSeries) -> Iterator[Section]:
@@ -126,10 +132,11 @@ class Accuracy(Topic):
             return
         row = self.own.only(series)
         comparisons = {model: self.losses.against(model, series.row) for model in self.models}
+        shown = _OF_FLOWS if series.name in self.hydrological else _SCORES
         blocks = [
             *self._in_words(series.amount(row["mae"]), "on average", self.skills[series], row),
             tests_table(comparisons, self.naive),
-            _score_table(self.scores[series], series.unit),
+            _score_table(self.scores[series], shown, series.unit),
         ]
         yield Section("Accuracy", blocks)
 
@@ -155,19 +162,27 @@ class Accuracy(Topic):
         yield Facts(facts)
 
 
-def _score_table(scores: Mapping[str, Any], unit: str | None, remark: str = "") -> Table:
-    """Without one unit (None), the scores that have a unit are left out."""
+def _score_table(
+    scores: Mapping[str, Any], shown: Mapping[str, str], unit: str | None, remark: str = ""
+) -> Table:
+    """`shown` gives the heading of each score. Without one unit (None), those in a unit are left out."""
     headings = {
         name: f"{heading} ({unit})" if unit and name in _IN_UNITS else heading
-        for name, heading in _SCORES.items()
+        for name, heading in shown.items()
         if unit is not None or name not in _IN_UNITS
     }
     rows: list[dict[str, str | Cell]] = [
         {
             "Model": "Forecast, combined" if model == "forecast" else model,
-            **{heading: Cell.of(scores[name][index], number) for name, heading in headings.items()},
+            **{heading: score_cell(name, scores[name][index]) for name, heading in headings.items()},
         }
         for index, model in enumerate(scores["model"])
         if np.isfinite(scores["mae"][index])
     ]
-    return Table("Scores by model", rows, remark + _LEGEND)
+    legend = " ".join(meaning for name, meaning in _MEANINGS.items() if name in headings)
+    return Table("Scores by model", rows, f"{remark}{legend} n/a is undefined; scores.csv says why.")
+
+
+def score_cell(name: str, value: float) -> Cell:
+    """A score as a table shows it."""
+    return Cell(score_text(name, value), value)

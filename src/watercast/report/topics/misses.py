@@ -14,6 +14,7 @@ from watercast.report.blocks import Cell, Chart, Section, Table
 from watercast.report.figures import errors
 from watercast.report.figures.forecasts import replay
 from watercast.report.figures.leads import Leads, group_means
+from watercast.report.figures.rain import RainAbove
 from watercast.report.figures.thinning import thinned
 from watercast.report.figures.weights import palette
 from watercast.report.phrases import naive_phrase
@@ -30,8 +31,14 @@ class Misses(Topic):
     """`table` is backtest.csv, and `calibration` is calibration.csv."""
 
     def __init__(
-        self, panel: Panel, settings: PipelineSettings, table: pd.DataFrame, calibration: pd.DataFrame
+        self,
+        panel: Panel,
+        settings: PipelineSettings,
+        table: pd.DataFrame,
+        calibration: pd.DataFrame,
+        rain: RainAbove,
     ) -> None:
+        self.rain = rain
         self.grid, self.levels, self.calibration = panel.grid, settings.levels, Rows(calibration)
         self.naive = naive_phrase(panel, settings.days_off)
         maes = {expert.name: (table[expert.name] - table["y"]).abs().mean() for expert in settings.experts}
@@ -117,7 +124,9 @@ class Misses(Topic):
             )
         caption += f" {thinned(len(last), series.points)}"
         figure = replay(series, drawn, drawn["ds"][rows["lead"][last] == 1], self.grid, self.levels)
-        return Chart("backtest", "Past forecasts and the readings", figure, caption)
+        return self.rain.added_to(
+            Chart("backtest", "Past forecasts and the readings", figure, caption), series
+        )
 
     def _by_origin(self, series: ReportSeries, rows: Columns) -> Chart:
         _, starts, origin = np.unique(rows["cutoff"], return_index=True, return_inverse=True)

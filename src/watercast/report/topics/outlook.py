@@ -16,6 +16,7 @@ from watercast.engine.settings import PipelineSettings
 from watercast.report.blocks import Block, Cell, Chart, Fact, Facts, Section, Text
 from watercast.report.figures.errors import by_origin
 from watercast.report.figures.forecasts import mean_differs, outlook
+from watercast.report.figures.rain import RainAbove
 from watercast.report.phrases import at, counted, length, moment, naive_phrase, saved_heading, saving, than
 from watercast.report.series import Columns, ReportSeries, Rows, amount
 from watercast.report.topic import Concern, Severity, Topic
@@ -37,6 +38,7 @@ class ForecastSummary(Topic):
     table: pd.DataFrame
     summary: pd.DataFrame
     past_errors: pd.DataFrame
+    rain: RainAbove
 
     def answer(self) -> Iterator[Block]:
         summary, step = self._summary, self.panel.grid.step
@@ -115,13 +117,11 @@ class ForecastSummary(Topic):
         caption = f"{self._how_to_read(rows)} {recent.caveats(series.points)}"
         if steps > series.points:
             caption += " The forecast is thinned in the same way."
+        figure = outlook(series, recent, rows, grid, self.settings.levels)
         blocks = [
             *self._in_words(series, self._figures.only(series), int(known.sum())),
-            Chart(
-                "forecast",
-                "Recent readings and the forecast",
-                outlook(series, recent, rows, grid, self.settings.levels),
-                caption,
+            self.rain.added_to(
+                Chart("forecast", "Recent readings and the forecast", figure, caption), series
             ),
         ]
         if known.sum() > 1:
