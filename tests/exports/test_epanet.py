@@ -6,7 +6,7 @@ import pytest
 from synthetic import demand
 
 import watercast
-from watercast.exports.epanet import pattern_ids
+from watercast.exports.inp.names import own_ids
 
 HOSTILE = ["a;b (L/s)", "A B (L/s)", "[END] 정수장 " + "긴" * 200 + " (L/s)"]
 NETWORK = """[JUNCTIONS]
@@ -44,10 +44,10 @@ def test_when_names_are_anything_then_ids_are_legal_distinct_and_independent_of_
     random = np.random.default_rng(seed)
     letters = list('aA1 ;"[]_-é한\n')
     names = list({"".join(random.choice(letters, size)) for size in random.choice([1, 2, 3, 90], 400)})
-    ids = pattern_ids(names)
+    ids = own_ids(names)
     assert all(re.fullmatch(r"wc_[\w-]{1,28}", each, re.ASCII) for each in ids)
     assert len({each.lower() for each in ids}) == len(names)
-    assert pattern_ids(names[::-1]) == ids[::-1]
+    assert own_ids(names[::-1]) == ids[::-1]
 
 
 def test_when_patterns_are_written_then_lines_fit_and_multipliers_times_the_base_are_the_forecast(tmp_path):

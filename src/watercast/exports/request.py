@@ -1,10 +1,8 @@
-"""The groups, limits and patterns that were asked for, checked against the data before any work."""
+"""The groups, limits and exports that were asked for, checked against the data before any work."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
-
-import numpy as np
 
 from watercast.analysis.total_column import find_total_row
 from watercast.core.errors import InputError, Location, mention, suggestion
@@ -12,14 +10,15 @@ from watercast.core.grid import DAY
 from watercast.core.panel import Panel
 from watercast.core.units import conversion, volume_of, volume_per_second
 from watercast.exports.epanet.network import FLOW_UNITS, Network
-from watercast.exports.epanet.patterns import Target, check_junction, pattern_ids
+from watercast.exports.epanet.patterns import Target
+from watercast.exports.inp.names import LONGEST_ID, check_id, own_ids
+from watercast.exports.inp.placing import GIVE_UNIT, check_flows, nodes_by_row
+from watercast.exports.swmm.target import SwmmTarget
 from watercast.io.log import printable
 from watercast.io.names import find, folded, matches, tidy
 from watercast.io.sources.files import is_file
-from watercast.options.assignments import NamedAmount, NamedList
+from watercast.options.assignments import NamedAmount
 from watercast.options.exports import ExportOptions
-
-_GIVE_UNIT = f"Give the unit in its header or with {mention('unit')}, such as L/s."
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,7 @@ class Request:
     pumps: tuple[Limit, ...]
     permits: tuple[Limit, ...]
     epanet: Target | None
+    swmm: SwmmTarget | None
     paths: int  # the sample paths to write
 
     @classmethod
@@ -76,11 +76,14 @@ class Request:
             if not volumes[limit.row]:
                 raise InputError(
                     f'"{names[limit.row]}" has no unit of flow or volume, so it has no daily total.',
-                    _GIVE_UNIT,
+                    GIVE_UNIT,
                     option="permit_limit",
                 )
         epanet = _epanet_target(options, names, units, panel)
-        return cls(tuple(names), tuple(units), tuple(groups), pumps, permits, epanet, options.paths or 0)
+        swmm = SwmmTarget.of(options, names, units)
+        return cls(
+            tuple(names), tuple(units), tuple(groups), pumps, permits, epanet, swmm, options.paths or 0
+        )
 
 
 def daily_unit(unit: str) -> str:
@@ -150,37 +153,17 @@ def _epanet_target(
     if options.network is not None and not is_file(options.network):
         raise InputError("it takes no frame.", "Give the path of an EPANET input file.", option="network")
     network = None if options.network is None else Network.read(options.network)
-    junctions = _junctions(options.junction, names, network)
+
+    def junction_id(name: str) -> str:
+        check_id(name, "EPANET", "junction", LONGEST_ID)
+        return network.junction(name) if network else name
+
+    junctions = nodes_by_row(options.junction, "junction", names, junction_id)
     target = Target(options.epanet and options.epanet.upper(), junctions, network)
-    _check_flows(target, names, units)
+    check_flows(names, units, junctions, "base demand for EPANET")
     if network:
         _check_network(network, junctions, names)
     return target
-
-
-def _junctions(
-    given: Sequence[NamedList], names: Sequence[str], network: Network | None
-) -> dict[int, tuple[str, ...]]:
-    """The IDs of the junctions that share each row's demand."""
-    junctions: dict[int, tuple[str, ...]] = {}
-    for shared in given:
-        row = find(shared.name, names, mention("junction"), "series or group")
-        ids = [check_junction(each) for each in shared.members]
-        if network:
-            ids = [network.junction(each) for each in ids]
-        junctions[row] = tuple(dict.fromkeys((*junctions.get(row, ()), *ids)))
-    return junctions
-
-
-def _check_flows(target: Target, names: Sequence[str], units: Sequence[str]) -> None:
-    """Some row, and every row that has junctions, must convert to a flow."""
-    lacking = [row for row, unit in enumerate(units) if target.factor(unit, np.ones(1)) is None]
-    needed = lacking if len(lacking) == len(names) else [row for row in lacking if row in target.junctions]
-    if needed:
-        raise InputError(
-            f'"{names[needed[0]]}" has no unit of flow or volume, so it has no base demand for EPANET.',
-            _GIVE_UNIT,
-        )
 
 
 def _check_network(network: Network, junctions: dict[int, tuple[str, ...]], names: Sequence[str]) -> None:
@@ -193,7 +176,7 @@ def _check_network(network: Network, junctions: dict[int, tuple[str, ...]], name
             f"For the patterns alone, use {mention('epanet', network.units)}.",
             source=network.file.source,
         )
-    for line in network.demands_on(set(pattern_ids(names))):
+    for line in network.demands_on(set(own_ids(names))):
         if line.id not in named:
             raise line.error(
                 f'"{line.id}" draws a share of an earlier forecast, which would now be counted twice. '

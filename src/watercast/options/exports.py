@@ -1,6 +1,7 @@
 """Options of what is derived from a forecast for other tools."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from watercast.options.assignments import NamedAmounts, NamedLists
 from watercast.options.kinds import Count, File, FilePath, Word
@@ -35,4 +36,23 @@ class ExportOptions:
         "for EPANET, the junctions that share the demand of a series or a group",
         "NAME=J1,J2",
         example="DMA 1=J12,J13",
+    )
+    swmm: Word[FilePath] = Word(
+        "a SWMM input file, as for swmm_model; or flow units, to write the inflows alone",
+        "FILE.inp|CMS|CFS|...",
+    )
+    swmm_model: File[FilePath] = File(
+        "a SWMM input file, to write again as swmm.inp with the forecast inflows", "FILE"
+    )
+    node: NamedLists = NamedLists(
+        "for SWMM, the nodes that share the inflow of a series or a group",
+        "NAME=N1,N2",
+        example="Plant=MH12,MH13",
+    )
+    upstream: Word[Literal["keep", "replace"]] = Word(
+        "for SWMM, whether the forecast adds to the inflows upstream of its nodes, or replaces them",
+        "keep|replace",
+    )
+    swmm_flow: Word[str] = Word(
+        "for SWMM, the forecast's mean (the default), its median, or a bound", "mean|median|hi-95|..."
     )

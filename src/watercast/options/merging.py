@@ -33,7 +33,7 @@ def resolve_options(group: type[Options], given: Mapping[str, Any]) -> Options:
             raise InputError(f'There is no option "{name}" here.', suggestion(name, known) if known else "")
     options = {name: value for name, value in given.items() if name in known and value is not None}
     in_file = _read_config(Path(known["config"].convert(options["config"]))) if options.get("config") else {}
-    merged = overlay(in_file, _with_network(options))
+    merged = overlay(in_file, _with_model_files(options))
     return build(group, merged, **{name: given[name] for name in positional if name in given})
 
 
@@ -57,11 +57,14 @@ def _is_off(value: Any) -> bool:
     return value is False or (isinstance(value, list | tuple) and not value)
 
 
-def _with_network(options: dict[str, Any]) -> dict[str, Any]:
-    """An .inp file given as `epanet` becomes `network`, which is a file, so that a store keeps a copy."""
-    if "network" not in options and str(options.get("epanet")).lower().endswith(".inp"):
-        return {"network" if name == "epanet" else name: value for name, value in options.items()}
-    return options
+def _with_model_files(options: dict[str, Any]) -> dict[str, Any]:
+    """An .inp file given as `epanet` or `swmm` goes to the option for files, so that a store keeps a copy."""
+    renamed = {
+        word: file
+        for word, file in (("epanet", "network"), ("swmm", "swmm_model"))
+        if file not in options and str(options.get(word)).lower().endswith(".inp")
+    }
+    return {renamed.get(name, name): value for name, value in options.items()}
 
 
 def _read_config(path: Path) -> dict[str, Any]:
@@ -75,7 +78,7 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not TOML: {error}.", remedy, source=str(path)) from None
 
     settings = _all_settings()
-    values = _with_network({key.replace("-", "_"): value for key, value in table.items()})
+    values = _with_model_files({key.replace("-", "_"): value for key, value in table.items()})
     for name, value in values.items():
         if name not in settings:
             raise InputError(f'there is no option "{name}".', suggestion(name, settings), source=str(path))

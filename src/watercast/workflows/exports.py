@@ -20,12 +20,13 @@ from watercast.uncertainty import Distribution, bound_names, forecast_columns
 from watercast.workflows.epanet import epanet_files
 from watercast.workflows.hydrology import hydrological_series, rain_tables
 from watercast.workflows.notes import listed
+from watercast.workflows.swmm import swmm_files
 from watercast.workflows.tables import issued, long_table
 
 # The files that only some options or some data call for.
 OPTIONAL_FILES = (
     *("groups.csv", "paths.csv", "limits.csv", "split.csv", "storms.csv"),
-    *("patterns.csv", "patterns.inp", "forecast.inp"),
+    *("patterns.csv", "patterns.inp", "forecast.inp", "inflows.inp", "swmm.inp"),
 )
 
 
@@ -49,7 +50,9 @@ class Exports:
         by_day = grid.step.seconds < DAY and DAY % grid.step.seconds == 0
         tables = {"paths": _path_table(panel, origin_forecast, request.paths)} if request.paths else {}
         tables |= rain_tables(panel, settings, origin_forecast)
-        if not (by_day or request.groups or request.pumps or request.permits or request.epanet):
+        if not (
+            by_day or request.groups or request.pumps or request.permits or request.epanet or request.swmm
+        ):
             return cls(tables, hydrological=hydrological)
         totals = Totals.of(panel, origin_forecast, request)
         if by_day:
@@ -70,6 +73,11 @@ class Exports:
             files = epanet_files(grid, origin_forecast.origin, totals.steps.mean, request, request.epanet)
             tables["patterns"], texts = files.table, files.texts
             notes += files.notes
+        if request.swmm:
+            swmm_texts, swmm_notes = swmm_files(
+                grid, origin_forecast.origin, totals.steps, request, request.swmm
+            )
+            texts, notes = texts | swmm_texts, notes + swmm_notes
         return cls(tables, texts, tuple(notes), likeliest, hydrological)
 
 

@@ -8,9 +8,11 @@ same times of day as before.
 import math
 from collections.abc import Collection, Sequence
 
-from watercast.exports.epanet.inp import Edits, Line, hours_text, pattern_lines
 from watercast.exports.epanet.network import Network, Timer
 from watercast.exports.epanet.patterns import DemandPattern, Period
+from watercast.exports.epanet.syntax import hours_text, pattern_lines
+from watercast.exports.inp.edits import Edits
+from watercast.exports.inp.file import Line
 
 # The keywords of the settings that `Period.time_lines` gives.
 _REPLACED_TIMES = (("DURA",), ("PATT", "TIME"), ("PATT", "STAR"), ("STAR",))
@@ -33,7 +35,7 @@ def merged(network: Network, patterns: Sequence[DemandPattern], period: Period) 
         edits.replace(network.patterns.get(pattern.id, []))
         edits.add("PATTERNS", pattern.lines(repeats=period.step // step))
     _remove_demands(edits, network, {junction for pattern in patterns for junction in pattern.junctions})
-    edits.add("DEMANDS", [line for pattern in patterns for line in pattern.demand_lines()])
+    edits.add("DEMANDS", [line for pattern in patterns for line in pattern.demand_lines()], after="JUNCTIONS")
     if skipped:
         _advance_timers(edits, network, skipped)
     edits.replace([line for keywords in _REPLACED_TIMES for line in file.settings("TIMES", *keywords)])

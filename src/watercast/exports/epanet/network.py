@@ -1,16 +1,15 @@
 """What a user's network says about its units, demands and times, checked before any forecasting."""
 
-import contextlib
-import locale
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from watercast.core.errors import InputError, suggestion
+from watercast.core.errors import InputError, mention, suggestion
 from watercast.core.grid import DAY
-from watercast.exports.epanet.inp import InputFile, Line
-from watercast.io.log import printable
+from watercast.exports.epanet.syntax import seconds_at
+from watercast.exports.inp.file import InputFile, Line
+from watercast.exports.inp.names import find_id
 from watercast.io.sources.files import FileOrPath
 
 FLOW_UNITS = ("LPS", "LPM", "MLD", "CMS", "CMH", "CMD", "CFS", "GPM", "MGD", "IMGD", "AFD")
@@ -46,6 +45,9 @@ class Network:
     def read(cls, source: FileOrPath) -> Self:
         """Read an EPANET input file."""
         file = InputFile.read(source)
+        if file.lines("CONDUITS"):
+            remedy = f"Give it to {mention('swmm')}."
+            raise InputError("it has [CONDUITS], so it is a model for SWMM.", remedy, source=file.source)
         if not file.lines("JUNCTIONS"):
             raise InputError(
                 f"{file.source} has no [JUNCTIONS] that EPANET could read.",
@@ -62,8 +64,8 @@ class Network:
             pattern_step=_time(file, "PATT", "TIME") or _DEFAULT_PATTERN_STEP,
             pattern_start=_time(file, "PATT", "STAR"),
             clock_start=_time(file, "STAR"),
-            timed_controls=tuple(Timer(line, 5, line.seconds(5)) for line in controls),
-            timed_conditions=tuple(Timer(line, 4, line.seconds(4)) for line in conditions),
+            timed_controls=tuple(Timer(line, 5, seconds_at(line, 5)) for line in controls),
+            timed_conditions=tuple(Timer(line, 4, seconds_at(line, 4)) for line in conditions),
         )
 
     @cached_property
@@ -85,17 +87,7 @@ class Network:
 
     def junction(self, name: str) -> str:
         """The ID of the junction that a user calls `name`. Letter case counts only where it must."""
-        spellings = [name]
-        for encoding in (locale.getencoding(), "cp1252"):  # EPANET for Windows saves in the local code page
-            with contextlib.suppress(UnicodeEncodeError):
-                spellings.append(name.encode(encoding).decode(errors="surrogateescape"))
-        if exact := [spelling for spelling in spellings if spelling in self.junctions]:
-            return exact[0]
-        alike = [known for known in self.junctions if known.casefold() == name.casefold()]
-        if len(alike) == 1:
-            return alike[0]
-        remedy = suggestion(name, map(printable, self.junctions))
-        raise InputError(f'[JUNCTIONS] of {self.file.source} has no "{name}".', remedy, option="junction")
+        return find_id(name, self.junctions, f"[JUNCTIONS] of {self.file.source}", "junction")
 
     def demands_on(self, pattern_ids: set[str]) -> list[Line]:
         """The lines that give a junction a demand on one of these patterns."""
@@ -133,4 +125,4 @@ def _time(file: InputFile, *keywords: str) -> int:
     if not (lines := file.settings("TIMES", *keywords)):
         return 0
     line = lines[-1]
-    return line.seconds(next((at for at, word in enumerate(line.words) if not word.isalpha()), 0))
+    return seconds_at(line, next((at for at, word in enumerate(line.words) if not word.isalpha()), 0))

@@ -1,9 +1,5 @@
 """Forecasts as EPANET demand patterns, and as sections to paste into a network's input file."""
 
-import hashlib
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,14 +7,11 @@ import numpy as np
 import pandas as pd
 
 from watercast.core.arrays import Floats, safe_divide
-from watercast.core.errors import InputError
-from watercast.core.units import conversion, volume_of
-from watercast.exports.epanet.inp import hours_text, pattern_lines
 from watercast.exports.epanet.network import Network
+from watercast.exports.epanet.syntax import hours_text, pattern_lines
+from watercast.exports.inp.names import own_ids
+from watercast.exports.inp.placing import flow_factor
 from watercast.io.log import printable
-
-_LONGEST_ID = 31
-_PREFIX = "wc_"  # keeps our patterns apart from the network's own
 
 
 @dataclass(frozen=True)
@@ -33,15 +26,6 @@ class Target:
     def units(self) -> str:
         """The flow units. A network's own come first, since a store may still hold others."""
         return self.network.units if self.network else str(self.stated_units)
-
-    def factor(self, unit: str, seconds: Floats) -> Floats | None:
-        """What turns the values of steps that last `seconds` into flows in `units`; None if nothing does."""
-        if volume_of(unit):
-            unit, per_step = f"{unit}/s", 1 / seconds
-        else:
-            per_step = np.ones_like(seconds)
-        factor = conversion(unit, self.units)
-        return None if factor is None else factor * per_step
 
 
 @dataclass(frozen=True)
@@ -96,42 +80,13 @@ class DemandPattern:
         return [f"{junction} {self.base / len(self.junctions):.9g} {self.id}" for junction in self.junctions]
 
 
-def check_junction(name: str) -> str:
-    """`name`, if it can be a junction's ID."""
-    if (
-        len(name.encode(errors="replace")) > _LONGEST_ID
-        or re.search(r'^\[|[\s;"]', name)
-        or not name.isprintable()
-    ):
-        raise InputError(
-            f'"{printable(name)}" is not an EPANET ID, which has up to {_LONGEST_ID} characters and no '
-            "spaces, semicolons or quotes.",
-            "Copy it from the network's [JUNCTIONS].",
-            option="junction",
-        )
-    return name
-
-
-def pattern_ids(names: Sequence[str]) -> list[str]:
-    """Legal IDs that differ in more than case, and do not depend on the order of the names."""
-    plain = (unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode() for name in names)
-    stems = [_PREFIX + re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_") for text in plain]
-    uses = Counter(stem.lower() for stem in stems)
-    return [
-        stem
-        if uses[stem.lower()] == 1 and len(_PREFIX) < len(stem) <= _LONGEST_ID
-        else f"{stem[: _LONGEST_ID - 13]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:12]}"
-        for name, stem in zip(names, stems, strict=True)
-    ]
-
-
 def patterns_of(
     target: Target, names: Sequence[str], units: Sequence[str], forecast: Floats, seconds: Floats
 ) -> Iterator[DemandPattern]:
     """A pattern for each row of `forecast` that is known, and is a flow or a volume."""
     demand_multiplier = target.network.demand_multiplier if target.network else 1.0
-    for row, pattern_id in enumerate(pattern_ids(names)):
-        factor = target.factor(units[row], seconds)
+    for row, pattern_id in enumerate(own_ids(names)):
+        factor = flow_factor(units[row], target.units, seconds)
         if factor is not None and np.isfinite(flow := forecast[row] * factor).all():
             mean_size = float(np.average(np.abs(flow), weights=seconds))
             base, multipliers = mean_size / demand_multiplier, safe_divide(flow, mean_size, 0.0)
