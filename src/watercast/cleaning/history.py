@@ -1,13 +1,13 @@
 """What is known at an origin. Models get a `History` and nothing else, so they cannot see the future."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from watercast.core.arrays import Bools, Floats, Ints
+from watercast.core.arrays import Bools, Floats, Ints, pad
 from watercast.core.calendar import Calendar
 
 T = TypeVar("T")
@@ -75,6 +75,18 @@ class History:
     def first_slot(self) -> int:
         """The first slot at which any series has a value."""
         return int(np.isfinite(self.values).any(axis=0).argmax())
+
+    def with_future(self, future: Mapping[int, Floats]) -> "History":
+        """The history with other values after the origin, by the position of a driver that is known ahead."""
+        drivers = list(self.drivers)
+        for index, values in future.items():
+            driver = drivers[index]
+            drivers[index] = replace(
+                driver,
+                values=np.hstack([driver.values[:, : self.origin], values]),
+                observed=pad(driver.observed[:, : self.origin], 0, values.shape[1], True),
+            )
+        return replace(self, drivers=tuple(drivers))
 
     def shared(self, compute: Callable[..., T], *settings: Hashable) -> T:
         """`compute(self, *settings)`, worked out once however many models ask for it."""

@@ -26,6 +26,7 @@ class Record:
     ) -> None:
         new_cleaner = partial(Cleaner, calendar=calendar, find_faults=find_faults, keep=keep)
         self.calendar, self.covariates = calendar, panel.covariates
+        self.readings_end = int(calendar.slots[: panel.length].max()) + 1  # the slot after the last reading
         self._size = int(calendar.slots.max()) + 1
         # Covariates that are cut at the same slot are cleaned together, which is several times as quick.
         self._cleaners: dict[bool, Cleaner] = {}
@@ -53,6 +54,11 @@ class Record:
     def cleaner_of(self, covariate: Covariate) -> tuple[Cleaner, slice]:
         """The cleaner that holds a covariate, and its rows there."""
         return self._cleaners[covariate.known_ahead], self._rows[covariate]
+
+    def is_rain(self, covariate: Covariate, origin: int) -> bool:
+        """Whether a covariate is rain, by its header or by its values before `origin`."""
+        cleaner, rows = self.cleaner_of(covariate)
+        return bool(cleaner.rain[rows, origin - 1].mean() > 0.5)
 
     def history(
         self,
@@ -101,6 +107,17 @@ class Record:
                 found[covariate] = self.calendar.to_slots(values, position)[:, origin:].copy()
         return self._expected.setdefault(origin, found)
 
+    def members(self, covariate: Covariate, origin: int, horizon: int) -> Floats | None:
+        """A covariate's ensemble by slot from `origin`, (members, rows, horizon); None without one."""
+        ensemble = covariate.ensemble
+        if ensemble is None or self.calendar.slots[ensemble.start :][:1] >= origin + horizon:
+            return None
+        by_slot = [self.calendar.to_slots(member, ensemble.start)[:, origin:] for member in ensemble.values]
+        members = resize(np.array(by_slot), horizon)
+        if self.is_rain(covariate, origin):  # unpacking a model's output leaves small negative depths
+            members = np.maximum(members, 0)
+        return members if np.isfinite(members).any() else None
+
     def inputs(self, origin: int, ahead: int) -> Iterator[object]:
         """What identifies the raw values behind the history at `origin`, with a horizon of `ahead`."""
         yield from self.series.fingerprint(origin)
@@ -118,7 +135,7 @@ class Record:
         for covariate in self.covariates:
             (cleaner, rows), ahead = self.cleaner_of(covariate), covariate.known_ahead
             values, flags = cuts[ahead].values[rows].copy(), cuts[ahead].flags[rows]
-            rain, observed = bool(cleaner.rain[rows, origin - 1].mean() > 0.5), flags == Flag.OK
+            rain, observed = self.is_rain(covariate, origin), flags == Flag.OK
             # A forecast that holds one value all week is the user's word, not a stuck sensor.
             stated = (flags == Flag.STUCK) & (np.arange(flags.shape[1]) >= origin)
             np.copyto(values, cleaner.raw[rows, : flags.shape[1]], where=stated)

@@ -91,7 +91,7 @@ def _show_saved(result: Any, out: str, console: Console) -> None:
 
 def _tables(result: Any) -> list[Table]:
     if isinstance(result, Update):
-        return [_forecast(result), *_alerts(result.panel, result.current, result.new)]
+        return [_forecast(result), *_scenarios(result), *_alerts(result.panel, result.current, result.new)]
     if isinstance(result, Status):
         still = [entry.alert for entry in result.entries if entry.alert.end is None]
         return [_status(result), *_alerts(result.panel, still)]
@@ -100,7 +100,7 @@ def _tables(result: Any) -> list[Table]:
     if isinstance(result, Alerts):
         return _alerts(result.panel, result.found)
     if isinstance(result, Forecast):
-        return [_forecast(result)]
+        return [_forecast(result), *_scenarios(result)]
     if isinstance(result, Backtest):
         return _backtest(result)
     if isinstance(result, Plan):
@@ -123,6 +123,13 @@ def _forecast(result: Forecast) -> Table:
     return _table(
         columns, "Errors are mean absolute errors of recent forecasts; naive repeats the last season."
     )
+
+
+def _scenarios(result: Forecast) -> list[Table]:
+    if (summary := result.tables.get("scenario_summary")) is None:
+        return []
+    shown = summary[["unique_id", "scenario", "mean", "peak", "peak-hi-80"]]
+    return [_table(shown.rename(columns={"unique_id": "series", "peak-hi-80": "may reach"}))]
 
 
 def _alerts(panel: Panel, alerts: Sequence[Alert], new: Sequence[Alert] = ()) -> list[Table]:

@@ -23,6 +23,17 @@ class Vintage:
 
 
 @dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Equally likely forecasts of a covariate. Wherever they apply, the covariate's values are their mean.
+
+    A what-if scenario is an ensemble of one member.
+    """
+
+    start: int  # the position of the first value
+    values: Floats  # (members, 1 or series, time); NaN for all the members where they do not apply
+
+
+@dataclass(frozen=True, eq=False)
 class Covariate:
     """A driver of the series, such as rain or population.
 
@@ -37,6 +48,7 @@ class Covariate:
     unit: str = ""
     population: bool = False  # the head count behind a volume per head
     vintages: tuple[Vintage, ...] = ()  # by rising origin
+    ensemble: Ensemble | None = None
 
     def __post_init__(self) -> None:
         self.values.setflags(write=False)
@@ -45,10 +57,11 @@ class Covariate:
         """The covariate of some of the series."""
 
         def cut(values: Floats) -> Floats:
-            return values if len(values) == 1 else values[rows]
+            return values if values.shape[-2] == 1 else values[..., rows, :]
 
         vintages = tuple(Vintage(vintage.origin, cut(vintage.values)) for vintage in self.vintages)
-        return replace(self, values=cut(self.values), vintages=vintages)
+        ensemble = self.ensemble and Ensemble(self.ensemble.start, cut(self.ensemble.values))
+        return replace(self, values=cut(self.values), vintages=vintages, ensemble=ensemble)
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ from watercast.transforms.level_shifts import shift_margin
 from watercast.transforms.settings import DEFAULT_TRANSFORMS, TransformSettings
 from watercast.transforms.views import WeatherAdjuster
 from watercast.uncertainty.distribution import offsets_from
-from watercast.uncertainty.missing_weather import weather_draws
+from watercast.uncertainty.window import has_runoff
 
 Recall = Callable[[str, Callable[[], Any]], Any]
 """Given the name of a part of a fit and a way to compute it, returns that part, perhaps from a cache."""
@@ -54,7 +54,11 @@ class ExpertForecasts(Fitted):
     shift_margin: Floats  # (2, series, horizon): what a young level shift adds to the low and high bounds
     shifts: Floats  # (2, series): the size of the latest level shift, or 0, and the slots since it began
     quantile_offsets: dict[int, Floats]  # (PROBABILITIES, series, horizon) less the median, by expert
-    weather_draws: Floats | None  # (draws, series, horizon): what weather that was not forecast may add
+
+    @property
+    def has_runoff(self) -> Bools:
+        """(series,): which series have a fitted runoff."""
+        return has_runoff(self.storminess)
 
 
 @dataclass(frozen=True)
@@ -136,7 +140,6 @@ def predict_experts(
             for index, answer in enumerate(answers)
             if answer.quantile_offsets is not None
         },
-        weather_draws=weather_draws(views["neutral"]),
     )
 
 

@@ -15,10 +15,11 @@ from watercast.engine.experts import ExpertForecasts
 from watercast.engine.origin_forecast import OriginForecast, RecentScores, SeriesState
 from watercast.engine.replay import Replay
 from watercast.engine.settings import PipelineSettings
-from watercast.uncertainty import CalibrationWindow
+from watercast.engine.weather_runs import WeatherRuns
+from watercast.uncertainty import CalibrationWindow, Distribution
 from watercast.uncertainty.ceilings import ceilings
 from watercast.uncertainty.latest import LatestReadings
-from watercast.uncertainty.missing_weather import MissingWeather
+from watercast.uncertainty.weather.mixture import WeatherMixture, anchor_futures
 
 _RECENT_DAYS = 2  # of readings kept with a forecast, to complete the total of a day that has begun
 
@@ -29,32 +30,48 @@ class Issuer:
     def __init__(self, panel: Panel, record: Record, settings: PipelineSettings) -> None:
         self.panel, self.record, self.settings, self.calendar = panel, record, settings, record.calendar
 
-    def issue(self, position: int, replay: Replay, in_detail: bool) -> OriginForecast:
-        """The forecast from `position`, where `replay` ends. `in_detail` adds recent scores and readings."""
+    def issue(
+        self, position: int, replay: Replay, weather: WeatherRuns | None, in_detail: bool
+    ) -> OriginForecast:
+        """The forecast from `position`, where `replay` ends, and over any futures of the `weather`.
+
+        `in_detail` adds recent scores and readings.
+        """
         latest, weights = replay.latest, replay.combined.weights[-1]
         floor, ceiling = self.record.floor(replay.origin), ceilings(replay.readings, self.calendar)
-
-        # The spread about the combined forecast comes from that forecast's errors in the window.
-        calibration = replay.calibration_window()
-        distribution = issued_distribution(
-            calibration, latest, weights, self.calendar, floor, ceiling, replay.usual_silence()
-        )
-
-        # The last readings may be a fault or a real event. The distribution covers both.
         in_doubt = LatestReadings.of(self.record.series, replay.cleaned)
-        distribution = in_doubt.covering_both(distribution, usual=latest.forecasts[0]).within(floor, ceiling)
 
         # Go from the wall clock to real instants, and drop the times at which a series is never read.
         leads = self._lead_of_each_instant(position, replay)
         is_read = self._is_ever_read(replay.origin, leads)
         has_forecast = is_read & np.isfinite(replay.combined.forecasts[-1][:, leads])
-        distribution = distribution[:, leads].where(has_forecast)
 
-        # Where the weather forecast stops short, add what the weather may yet do.
-        missing_weather = None
-        if latest.weather_draws is not None:
-            missing_weather = MissingWeather(distribution, latest.weather_draws[..., leads], floor, ceiling)
-            distribution = missing_weather.distribution()
+        # The weather's error is counted once: by its futures, or else by the kept forecasts of it.
+        state = _series_state(latest, in_doubt, is_read, weather)
+        is_mixed = state.mixed_weather
+        calibration = replay.calibration_window(uses_vintages=~is_mixed)
+
+        def distribution_of(answer: ExpertForecasts, window: CalibrationWindow) -> Distribution:
+            # The spread about the combined forecast comes from that forecast's errors in the window.
+            spread = issued_distribution(
+                window, answer, weights, self.calendar, floor, ceiling, replay.usual_silence()
+            )
+            # The last readings may be a fault or a real event. The distribution covers both.
+            spread = in_doubt.covering_both(spread, usual=answer.forecasts[0]).within(floor, ceiling)
+            return spread[:, leads].where(has_forecast)
+
+        distribution, mixture = distribution_of(latest, calibration), None
+        if weather:
+            flows = weather.flows.clip(floor, ceiling)
+            anchors = [
+                distribution_of(answer, replay.ending_with(answer).calibration_window(~is_mixed))
+                for answer in map(weather.picked, anchor_futures(flows))
+            ]
+            keeps_median = weather.keeps_median[:, leads]
+            mixture = WeatherMixture(
+                distribution, flows[..., leads], anchors, is_mixed, keeps_median, floor, ceiling
+            )
+            distribution = mixture.distribution
 
         forecast = OriginForecast(
             origin=position,
@@ -62,9 +79,9 @@ class Issuer:
             experts=np.where(is_read, in_doubt.medians(latest.forecasts)[..., leads], np.nan),
             weights=weights[..., leads],
             left_out=latest.left_out,
-            state=_series_state(latest, in_doubt, is_read),
+            state=state,
             recent_scores=(),
-            missing_weather=(),
+            weather_mixtures=(),
             recent_readings=np.zeros((len(is_read), 0)),
             used_vintages=bool(replay.window.with_vintage),
         )
@@ -73,7 +90,7 @@ class Issuer:
         return replace(
             forecast,
             recent_scores=(self._recent_scores(replay, calibration),),
-            missing_weather=(missing_weather,),
+            weather_mixtures=(mixture,),
             recent_readings=self._recent_readings(position),
         )
 
@@ -109,13 +126,18 @@ class Issuer:
         return readings[:, -_RECENT_DAYS * self.calendar.day :]
 
 
-def _series_state(latest: ExpertForecasts, in_doubt: LatestReadings, is_read: Bools) -> SeriesState:
+def _series_state(
+    latest: ExpertForecasts, in_doubt: LatestReadings, is_read: Bools, weather: WeatherRuns | None
+) -> SeriesState:
     shift_sizes, shift_ages = latest.shifts
+    none = np.zeros(len(is_read), bool)
     return SeriesState(
         silent=latest.silent,
         shift_sizes=shift_sizes,
         shift_ages=shift_ages,
-        runoff=latest.storminess.max(axis=1) > 1,
+        runoff=latest.has_runoff,
+        mixed_weather=weather.is_mixed if weather else none,
+        rain_error=weather.has_rain_error if weather else none,
         shut_down=np.where(in_doubt.shut_down, in_doubt.ages, 0),
         unconfirmed=np.where(in_doubt.shut_down, 0, in_doubt.ages),
         unread=(~is_read).sum(axis=1) > 0,

@@ -8,7 +8,7 @@ import numpy as np
 
 from watercast.core.arrays import Bools, Floats, Ints, mean
 from watercast.uncertainty import Distribution
-from watercast.uncertainty.missing_weather import MissingWeather
+from watercast.uncertainty.weather.mixture import WeatherMixture
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class SeriesState:
     shift_sizes: Floats  # of the latest lasting level shift; 0 if there is none
     shift_ages: Floats  # slots since that began
     runoff: Bools  # whether it rises after rain
+    mixed_weather: Bools  # whether its distribution is over several futures of the weather
+    rain_error: Bools  # whether those allow for the error of a single rain forecast
     shut_down: Ints  # slots since a shutdown began; 0 if it is running
     unconfirmed: Ints  # how many of the last slots may be either a fault or a real event
     unread: Bools  # whether the horizon has times at which it is never read
@@ -64,7 +66,7 @@ class OriginForecast:
     state: SeriesState
     # These three are kept only at the last origin of a walk.
     recent_scores: tuple[RecentScores, ...]  # one for each group of series
-    missing_weather: tuple[MissingWeather | None, ...]  # likewise, where its weather forecast stops short
+    weather_mixtures: tuple[WeatherMixture | None, ...]  # likewise, where its weather has several futures
     recent_readings: Floats  # (series, times): the two days before the origin, without faults
     used_vintages: bool = False  # whether the distribution learned from the weather forecasts of the time
 
@@ -101,7 +103,7 @@ class OriginForecast:
             },
             state=SeriesState.joined([part.state for part in parts]),
             recent_scores=tuple(scores for part in parts for scores in part.recent_scores),
-            missing_weather=tuple(each for part in parts for each in part.missing_weather),
+            weather_mixtures=tuple(each for part in parts for each in part.weather_mixtures),
             recent_readings=np.concatenate([part.recent_readings for part in parts]),
             used_vintages=all(part.used_vintages for part in parts),
         )

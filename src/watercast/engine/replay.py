@@ -4,13 +4,13 @@ Origins here are wall-clock slots. An array over origins has that axis first, en
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from watercast.cleaning import Cleaned, Flag, Record
-from watercast.core.arrays import Floats, Ints, fillna, median, resize
+from watercast.core.arrays import Bools, Floats, Ints, fillna, median, resize
 from watercast.core.calendar import Calendar
 from watercast.engine.combination import Combination, combine
 from watercast.engine.experts import ExpertForecasts
@@ -91,24 +91,41 @@ class Replay:
         """The experts' answer there."""
         return self.answers[Query(self.origin)]
 
+    def combining(self, answer: ExpertForecasts) -> Floats:
+        """(series, leads): another `answer` at the forecast's own origin, combined with the same weights."""
+        change = fillna(answer.forecasts - self.experts[-1], 0.0)
+        return self.combined.forecasts[-1] + (self.combined.weights[-1] * change).sum(axis=0)
+
+    def ending_with(self, answer: ExpertForecasts) -> "Replay":
+        """The replay with another `answer` at the forecast's own origin, such as that to other weather."""
+        experts, forecasts = self.experts.copy(), self.combined.forecasts.copy()
+        experts[-1], forecasts[-1] = answer.forecasts, self.combining(answer)
+        return replace(
+            self,
+            answers={**self.answers, Query(self.origin): answer},
+            experts=experts,
+            combined=replace(self.combined, forecasts=forecasts),
+        )
+
     def usual_silence(self) -> Floats:
         """(series,): the median number of slots between a series' last reading and an origin."""
         silences = np.array([self.answers[Query(origin)].silent for origin in self.window.origins])
         return fillna(median(np.where(np.isfinite(silences), silences, np.nan).T), 0.0)
 
-    def calibration_window(self) -> CalibrationWindow:
+    def calibration_window(self, uses_vintages: Bools) -> CalibrationWindow:
         """The combined forecasts as they would really have been issued, beside their outcomes.
 
         Recorded weather flatters past forecasts, so wherever the weather forecast of the time was kept, the
-        experts' answers to that replace them. Before the pool could run, the naive forecast stands in.
+        experts' answers to that replace them, for the series that `uses_vintages` marks. Before the pool
+        could run, the naive forecast stands in.
         """
         origins, forecasts = self.window.origins, self.combined.forecasts.copy()
         storminess = np.stack([self.answers[Query(origin)].storminess for origin in origins])
         for past in self.window.with_vintage:
             row, under_vintage = origins.index(past), self.answers[Query(past, use_vintage=True)]
             change = fillna(under_vintage.forecasts - self.experts[row], 0.0)
-            forecasts[row] += (self.combined.weights[row] * change).sum(axis=0)
-            storminess[row] = under_vintage.storminess
+            forecasts[row, uses_vintages] += (self.combined.weights[row] * change).sum(axis=0)[uses_vintages]
+            storminess[row, uses_vintages] = under_vintage.storminess[uses_vintages]
         naive, disagreement = self.experts[:, 0], self.combined.disagreement(self.experts)
         return CalibrationWindow(
             fillna(forecasts, naive), self.outcomes, self.window.spacing, disagreement, storminess

@@ -5,7 +5,8 @@ for each refit and view, and one for the block of forecasts that each refit serv
 """
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain, groupby
 from operator import call
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from watercast.cleaning import Future, History, Record
+from watercast.core.arrays import Floats
 from watercast.core.progress import Tick
 from watercast.engine.cache import Cache
 from watercast.engine.digests import fit_key, forecast_key
@@ -33,10 +35,38 @@ class Query(NamedTuple):
     use_vintage: bool = False  # the weather as it was forecast at the origin, and not as it turned out
 
 
-class ExpertRunner:
-    """Fits and runs the experts. With a cache, only what it does not hold is worked out."""
+@dataclass(frozen=True, eq=False)
+class Rerun:
+    """One origin's history with the fit that serves it, from which the experts can forecast other weather."""
 
-    def __init__(self, record: Record, settings: PipelineSettings, cache: Cache | None) -> None:
+    settings: PipelineSettings
+    fit: Fit
+    history: History
+    floor: Floats
+
+    def under(self, future: Mapping[int, Floats], skipped: Collection[int] = ()) -> ExpertForecasts:
+        """The answer if the drivers had this `future`. It leaves out the `skipped` experts, by position."""
+        settings, predictors = self.settings, enumerate(self.fit.predictors)
+        fit = replace(self.fit, predictors=["skipped" if at in skipped else each for at, each in predictors])
+        history = self.history.with_future(future)
+        answer = predict_experts(settings.experts, fit, history, settings.steered, settings.on_error)
+        np.maximum(answer.forecasts, self.floor, out=answer.forecasts)
+        return answer
+
+
+class ExpertRunner:
+    """Fits and runs the experts. With a cache, only what it does not hold is worked out.
+
+    The fits at `kept_refits` stay in memory for `rerun`. Any other is freed once its forecasts are made.
+    """
+
+    def __init__(
+        self,
+        record: Record,
+        settings: PipelineSettings,
+        cache: Cache | None,
+        kept_refits: Collection[int] = (),
+    ) -> None:
         self.record, self.settings = record, settings
         has_user_models = any(expert.own for expert in settings.pool)
         self._cache = None if cache and has_user_models and not cache.serves_user_models else cache
@@ -45,6 +75,7 @@ class ExpertRunner:
         is_dry = np.array([expert.model.needs.view == "dry" for expert in settings.experts])
         batches = (np.flatnonzero(~is_dry).tolist(), np.flatnonzero(is_dry).tolist())
         self._batches: list[list[int]] = [batch for batch in batches if batch]  # positions among the experts
+        self._kept_fits = {refit: self._lazy_fits(refit) for refit in kept_refits}
 
     def predict(
         self, refits: Mapping[Query, int], map_tasks: Map, tick: Tick
@@ -59,6 +90,14 @@ class ExpertRunner:
                 answers |= result
             tick(1 / count)
         return answers
+
+    def rerun(self, origin: int, refit: int) -> Rerun:
+        """The experts at `origin`, whose `refit` is one of those that are kept."""
+        return self._prepared(Query(origin), self._joined([get() for get in self._kept_fits[refit]]))
+
+    def _prepared(self, query: Query, fit: Fit) -> Rerun:
+        history = self._history(query.origin, "expected" if query.use_vintage else "recorded")
+        return Rerun(self.settings, fit, history, self.record.floor(history.origin))
 
     def _cached_answers(self, refits: Mapping[Query, int]) -> dict[Query, ExpertForecasts]:
         if self._cache is None:
@@ -75,11 +114,14 @@ class ExpertRunner:
         tasks: deque[Callable[[], Any]] = deque()
         waiting_block: list[Callable[[], Any]] = []
         for refit, queries in groupby(sorted(refits, reverse=True), key=refits.__getitem__):
-            fits = [_once(partial(self._fit, batch, refit)) for batch in self._batches]
+            fits = self._kept_fits.get(refit) or self._lazy_fits(refit)
             tasks += [fits[0], *waiting_block, *fits[1:]]
             waiting_block = [partial(self._predict_block, refit, fits, list(queries))]
         tasks += waiting_block
         return tasks
+
+    def _lazy_fits(self, refit: int) -> list[Callable[[], Fit]]:
+        return [_once(partial(self._fit, batch, refit)) for batch in self._batches]
 
     def _fit(self, batch: list[int], refit: int) -> Fit:
         """Fit one batch of experts. They see no future weather, so a new weather forecast changes no fit."""
@@ -100,13 +142,10 @@ class ExpertRunner:
         self, refit: int, fits: list[Callable[[], Fit]], queries: list[Query]
     ) -> dict[Query, ExpertForecasts]:
         """Answer the queries that share a refit, waiting for its `fits` if they are still running."""
-        settings, answers = self.settings, {}
+        answers = {}
         fit = self._joined([batch_fit() for batch_fit in fits])
         for query in queries:
-            history = self._history(query.origin, "expected" if query.use_vintage else "recorded")
-            answer = predict_experts(settings.experts, fit, history, settings.steered, settings.on_error)
-            np.maximum(answer.forecasts, self.record.floor(history.origin), out=answer.forecasts)
-            answers[query] = answer
+            answer = answers[query] = self._prepared(query, fit).under({})
             if self._cache is not None and not answer.failures:  # a model that failed may work next time
                 self._cache.put(self._key(query, refit), answer)
         return answers

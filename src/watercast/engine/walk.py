@@ -5,7 +5,8 @@ To issue a forecast at an origin, the engine replays a *window* of earlier origi
 1. `Schedule` names those origins, and the refit that serves each. Both depend only on the calendar.
 2. `ExpertRunner` fits every expert at each refit, and has it forecast from each origin.
 3. `Replay` sets those forecasts beside the outcomes known by now, and combines them origin by origin.
-4. `Issuer` turns the errors of the combined forecasts into a distribution about the latest one.
+4. `WeatherRuns` has the experts forecast each future of the weather, if that is not known.
+5. `Issuer` turns those, and the errors of the combined forecasts, into a distribution.
 
 The origins of a backtest share most of their windows, so steps 1 and 2 are done once for all of them.
 
@@ -34,6 +35,8 @@ from watercast.engine.replay import Replay, Window
 from watercast.engine.runner import ExpertRunner
 from watercast.engine.schedule import Schedule
 from watercast.engine.settings import PipelineSettings
+from watercast.engine.weather_runs import WeatherRuns
+from watercast.uncertainty.weather.outlook import uncertain_outlooks
 
 _EXPERTS_SHARE = 0.9  # of the progress that is reported; issuing takes the rest
 
@@ -79,28 +82,34 @@ def _walk_group(
     map_tasks: Map,
     tick: Tick,
 ) -> _GroupResult:
-    """The four steps for one group of series, with an origin at each of `positions`."""
+    """The five steps for one group of series, with an origin at each of `positions`."""
     panel, cache = group
     keep_cleaning = None if cache is None else partial(_recall_by_inputs, cache)
     record = Record(panel, calendar, keep_cleaning, find_faults=settings.cleaning)
 
     # 1. Each origin's window, and the refit that serves each query to the experts.
     schedule = _schedule(record, settings)
-    windows = {
-        position: Window.of(calendar.origin_slot(position), schedule, record) for position in positions
-    }
+    origins = {position: calendar.origin_slot(position) for position in positions}
+    windows = {position: Window.of(origin, schedule, record) for position, origin in origins.items()}
     refits = {query: schedule.refit(query.origin) for window in windows.values() for query in window.queries}
 
-    # 2. The experts' answers.
-    runner = ExpertRunner(record, settings, cache)
+    # 2. The experts' answers. The fits are kept for the origins whose weather is not known.
+    outlooks = {
+        origin: uncertain_outlooks(record, origin, settings.horizon.slots) for origin in origins.values()
+    }
+    kept_refits = {schedule.refit(origin) for origin, uncertain in outlooks.items() if uncertain}
+    runner = ExpertRunner(record, settings, cache, kept_refits)
     answers = runner.predict(refits, map_tasks, lambda amount: tick(_EXPERTS_SHARE * amount))
 
-    # 3 and 4, at each origin. Only the last keeps the detail that totals and the report need.
+    # 3 to 5, at each origin. Only the last keeps the detail that totals and the report need.
     issuer = Issuer(panel, record, settings)
 
     def issue(position: int) -> OriginForecast:
         replay = Replay.of(windows[position], answers, record, settings)
-        return issuer.issue(position, replay, in_detail=position == positions[-1])
+        origin, weather = origins[position], None
+        if outlooks[origin]:
+            weather = WeatherRuns.of(outlooks[origin], replay, runner.rerun(origin, schedule.refit(origin)))
+        return issuer.issue(position, replay, weather, in_detail=position == positions[-1])
 
     forecasts = []
     for forecast in map_tasks(issue, positions):

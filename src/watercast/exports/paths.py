@@ -21,9 +21,9 @@ def sample_paths(grid: Grid, forecast: OriginForecast, count: int) -> Iterator[t
     groups = [PastErrors(scores.origins, scores.errors) for scores in forecast.recent_scores]
     leads = calendar.slots[forecast.positions] - calendar.origin_slot(forecast.origin)
     sampler = PathSampler(groups, np.minimum(leads, groups[0].errors.shape[-1] - 1), calendar.day, count)
-    for group, missing_weather in enumerate(forecast.missing_weather):
+    for group, mixture in enumerate(forecast.weather_mixtures):
         rows, probabilities = sampler.rows(group), sampler.probabilities(group)
         paths = forecast.distribution[rows].draw(probabilities)
-        if missing_weather is not None:  # whole storms, which no correlation between steps can imitate
-            paths = fillna(missing_weather.outcomes(probabilities), paths)
+        if mixture is not None:  # whole storms, which no correlation between steps can imitate
+            paths = fillna(mixture.paths(probabilities), paths)
         yield rows, paths

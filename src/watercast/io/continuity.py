@@ -13,7 +13,7 @@ import numpy as np
 from watercast.core.arrays import Floats, Ints, ffill, resize
 from watercast.core.errors import InputError, mention
 from watercast.core.grid import DAY, Grid
-from watercast.core.panel import Covariate
+from watercast.core.panel import Covariate, Ensemble
 from watercast.io import unit_slips
 from watercast.io.grids.spacing import containing, seconds_at, typical_gap
 from watercast.io.records import Records
@@ -31,6 +31,7 @@ class Piece:
     variable: Variable  # as written
     values: Floats  # on the grid: (1 or series, time)
     unit: str  # of `values`
+    ensemble: Ensemble | None = None  # the members, if `values` are their mean
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,14 @@ import pyarrow as pa
 from watercast.core.errors import InputError
 from watercast.core.panel import Panel
 from watercast.io.covariates import is_sub_daily, load_covariates
+from watercast.io.ensembles import check_ensembles
 from watercast.io.exclusions import read_exclusions
 from watercast.io.grids.placing import place
 from watercast.io.grids.spacing import typical_gap
 from watercast.io.idle_options import idle_on_files, idle_on_panel
 from watercast.io.joining import file_pieces, join_pieces, own_pieces
 from watercast.io.log import Finding, Log
+from watercast.io.members import refuse_members_in_data
 from watercast.io.raw import Raw, load_raw
 from watercast.io.records import Records
 from watercast.io.roles import Roles, mark_population, mark_rain
@@ -75,6 +77,7 @@ def assemble(
     """Put the data and the covariate `files` on one grid. For `by_name`, see `join_pieces`."""
     records, zone = raw.records, raw.zone
     targets, drivers = choose_variables(raw, options)
+    refuse_members_in_data(drivers, raw.sources[0])
     everything = list_series(records, targets)
     series = keep_only(everything, options.only)
     columns = {variable.name: variable for some in records for variable in some.variables}
@@ -94,6 +97,7 @@ def assemble(
         stamps_end = options.stamps == "end" and some in apart
         pieces += file_pieces(some, stamps_end, placement, series, roles, log)
     covariates = join_pieces(pieces, placement, roles, log, by_name, options.trust_units)
+    check_ensembles(covariates, length)
     covariates = mark_population(mark_rain(covariates, grid), options.population)
     excluded = read_exclusions(options, everything, series, grid, length, log)
 

@@ -1,5 +1,6 @@
 """A planner's scenarios: future values of the drivers, by region."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +20,6 @@ from watercast.io.sources import load
 from watercast.io.tables.table import SourceTable
 from watercast.options.reading import ReadOptions
 
-_SCENARIO = vocabulary.Words("scenarios?|variant|case|szenario|escenario|scénario|시나리오|가정별?")
 # Times the last known value. Further off than this in every region, or in any one, is another unit.
 _LEAP, _LONE_LEAP = 3, 30
 
@@ -34,14 +34,12 @@ class Scenarios:
 
 def read_scenarios(file: Any, data: Reading, options: ReadOptions, end: int) -> Scenarios:
     """The scenarios in `file`, up to position `end`. Drivers run straight between the years given."""
-    if not data.panel.covariates:
-        raise InputError(
-            f"{mention('scenarios')} gives future drivers, but the data has none.\n",
-            f"Add {mention('target')} or {mention('covariates')}.",
-        )
+    check_has_drivers(data.panel)
+    drivers = data.panel.covariates
+    main = [index for index, driver in enumerate(drivers) if driver.population or len(drivers) == 1]
     panels: dict[str, Panel] = {}
     notes: list[str] = []
-    for label, whole in _parts(file, options):
+    for label, whole in scenario_tables(file, options):
         table, regions = with_regions(whole, data)
         ids = tuple(column.name for column in regions)
         with reading_side_file():
@@ -50,7 +48,10 @@ def read_scenarios(file: Any, data: Reading, options: ReadOptions, end: int) -> 
             notes.append(f'{table.source}: "{label}" has no year after the data, and was not used.')
             continue
         notes += [*given.notes, *check_regions(_years_by_region(given), data, table.source)]
-        for name, columns in _meaning(label, given, data.panel, notes).items():
+        variables = list(dict.fromkeys(one.variable for one in given.series))
+        for name, columns in columns_by_scenario(
+            label, variables, table.source, drivers, main, notes
+        ).items():
             covariates = list(data.panel.covariates)
             for variable, index in columns.items():
                 covariates[index] = _extended(covariates[index], variable, given, data, end, name, notes)
@@ -64,14 +65,23 @@ def read_scenarios(file: Any, data: Reading, options: ReadOptions, end: int) -> 
     return Scenarios(panels, tuple(dict.fromkeys(notes)))
 
 
+def check_has_drivers(panel: Panel) -> None:
+    """Refuse scenarios for data without covariates."""
+    if not panel.covariates:
+        raise InputError(
+            f"{mention('scenarios')} gives future drivers, but the data has none.\n",
+            f"Add {mention('target')} or {mention('covariates')}.",
+        )
+
+
 @reading_side_file()
-def _parts(file: Any, options: ReadOptions) -> list[tuple[str, SourceTable]]:
+def scenario_tables(file: Any, options: ReadOptions) -> list[tuple[str, SourceTable]]:
     """A table for each value of the scenario column. Without that column, for each sheet."""
     tables = load(file, replace(options, sheet=("all",)), Log(), "the frame of scenarios")
     parts = []
     for table in tables:
-        column = next((column for column in table.columns if _SCENARIO.within(column.name)), None)
-        if column is None or sum(_SCENARIO.within(name) for name in table.names) > 1:
+        column = next((column for column in table.columns if vocabulary.SCENARIO.within(column.name)), None)
+        if column is None or sum(vocabulary.SCENARIO.within(name) for name in table.names) > 1:
             parts.append(
                 (table.source.rpartition(" [")[2].removesuffix("]") if len(tables) > 1 else "", table)
             )
@@ -91,18 +101,25 @@ def _years_by_region(given: Reading) -> dict[str, set[int]]:
     return years
 
 
-def _meaning(label: str, given: Reading, panel: Panel, notes: list[str]) -> dict[str, dict[str, int]]:
-    """By scenario: the covariate that each of the table's columns continues."""
-    names, source = [covariate.name for covariate in panel.covariates], given.sources[0]
-    variables = list(dict.fromkeys(one.variable for one in given.series))
+def columns_by_scenario(
+    label: str,
+    variables: Sequence[str],
+    source: str,
+    covariates: Sequence[Covariate],
+    main: Sequence[int],
+    notes: list[str],
+) -> dict[str, dict[str, int]]:
+    """By scenario: the covariate that each of a table's `variables` continues.
+
+    Columns such as low, central and high, or one without a telling name, are all of the one `main` covariate.
+    """
+    names = [covariate.name for covariate in covariates]
     named = {variable: found[0] for variable in variables if len(found := matches(variable, names)) == 1}
     if named:
         if unknown := [variable for variable in variables if variable not in named]:
             notes.append(f"{source}: {quoted(unknown)} is no covariate of the data, and was not used.")
         return {label or "given": named}
-    # Columns such as low, central and high, or one without a telling name, are all of one driver.
-    main = [i for i, covariate in enumerate(panel.covariates) if covariate.population or len(names) == 1]
-    if not main or (label and len(variables) > 1):
+    if len(main) != 1 or (label and len(variables) > 1):
         raise InputError(
             f"none of its columns ({quoted(variables)}) is a covariate.",
             suggestion(variables[0], names),

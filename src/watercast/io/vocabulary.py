@@ -74,4 +74,5 @@ FLAG = Words(r"flags?|quality|qual|qc|status|qualifiers?|remarks?|comments?|note
 UNIT = Words("units?|uom|unit.?(?:of.?)?measure|unit.?(?:name|symbol)|einheit|unità|unidad|unité|단위")
 SCALE = Words("unit.?mult(?:iplier)?|power.?code(?:.code)?|scalar.?(?:factor|id)")
 INDICATOR = Words("(?:indicator|series|variable|item)(?: name)?|항목")
+SCENARIO = Words("scenarios?|variant|case|szenario|escenario|scénario|시나리오|가정별?")
 RAIN = Words(r"rain\w*|prec\w*|prcp|regen\w*|niederschlag\w*|pioggia|lluvia|pluie|chuva|neerslag|강[수우]\w*")

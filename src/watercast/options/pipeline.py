@@ -5,9 +5,11 @@ from typing import Literal
 
 from watercast.options.kinds import (
     Duration,
+    File,
     FilePath,
     Levels,
     ModelList,
+    Source,
     Switch,
     Time,
     Times,
@@ -64,10 +66,11 @@ class MethodOptions(CleaningOptions):
 
 @dataclass(kw_only=True)
 class OriginOptions:
-    """The origin"""
+    """The origin, and the weather after it"""
 
     origin: Time = Time("the first time to forecast (default: just after the data)", "TIME")
     past_only: Switch = Switch("use covariates that are not known ahead only up to the origin")
+    scenarios: File[Source] = File("what-if weather by time and scenario, each forecast as well", "FILE")
 
 
 @dataclass(kw_only=True)

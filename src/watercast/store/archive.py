@@ -41,6 +41,7 @@ class Archive:
         self.headers: dict[str, list[str]] = recall(db, "headers", {"time": [], "id": []})
         self.zone: dt.tzinfo | None = parse_zone(recall(db, "zone"), mention("tz"))
         self.delivered: dict[int, list[tuple[Records, Ints]]] = {}  # by column: new rows, and their ids' keys
+        self.ensembles: list[Records] = []  # of this run's files. The columns keep only the members' mean
 
     def numbers(self, source: str) -> list[int]:
         """The columns from `source`."""
@@ -70,6 +71,7 @@ class Archive:
         ends = {number: self.columns[number].valued.max(initial=0) for number in numbers}
         order = sorted(zip(map(names.index, names), ends.values(), numbers, strict=True))
         files = [_without_unused_ids(some) for some in self._records([n for *_, n in order], merge_all=False)]
+        files += self.ensembles
         raw = self.raw()
         if self.options.exclude and (self.renames.columns or self.renames.ids):
             reading = assemble(raw, files, replace(self.options, exclude=()), log, by_name=True)

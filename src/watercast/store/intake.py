@@ -12,6 +12,7 @@ from watercast.io.covariates import is_sub_daily, load_covariates
 from watercast.io.dialect import SourceDialect
 from watercast.io.grids.spacing import IrregularError, seconds_at
 from watercast.io.log import Log, quoted
+from watercast.io.members import ensembles_in
 from watercast.io.raw import Raw, load_raw
 from watercast.io.reading import Reading, within_memory
 from watercast.io.selection import list_series
@@ -134,6 +135,7 @@ class _Intake:
             where = (raw.id_names, archive.zone, self.clock, is_sub_daily(raw.records, self.options))
             for records in load_covariates(self.options, series, *where, self.log, self.readers.covariates):
                 names = [variable.name for variable in records.variables]
+                archive.ensembles += ensembles_in(records)
                 for number, column in self.matcher.match(COVARIATES, [records], names, {}).items():
                     self.drivers.setdefault(number, []).append((column, records.sources[0]))
         numbers, trusted = archive.by_name(DATA), self.force or self.fresh

@@ -24,7 +24,7 @@ from watercast.store.database import Database
 Given = TypeVar("Given", bound=StoreOptions)
 
 _OPTIONS = options_of(StoreOptions)
-_OF_ONE_RUN = {"covariates", "origin", "jobs", "scheduler", "on_error", "no_report"}
+_OF_ONE_RUN = {"covariates", "scenarios", "origin", "jobs", "scheduler", "on_error", "no_report"}
 _KEEPABLE = {name for name, option in _OPTIONS.items() if not isinstance(option, RunControl)} - _OF_ONE_RUN
 _FIXED = ("resample", "sum", "cumulative", "stamps")  # they decide what the stored readings mean
 _COPIES = "watercast-copies-"

@@ -4,7 +4,7 @@ import numpy as np
 
 from watercast.core.arrays import Bools, Floats, fillna, mean, safe_divide
 from watercast.uncertainty.settings import CalibrationSettings
-from watercast.uncertainty.window import CalibrationWindow, independent_share
+from watercast.uncertainty.window import CalibrationWindow, has_runoff, independent_share
 
 _STEPS = 3  # of Fisher scoring; more change the exponents by under a hundredth
 _LARGEST_RATIO = 8  # of an error to its expected size, so that one flood cannot set the exponents
@@ -59,6 +59,6 @@ def _log_conditions(window: CalibrationWindow, from_zero: Bools, settings: Calib
 def _storminess(window: CalibrationWindow) -> Floats:
     """Origins from before the runoff was first fitted had storms too, so they get the mean of the others."""
     storminess = np.broadcast_to(window.storminess, window.errors.shape)
-    fitted = storminess.max(axis=-1, keepdims=True) > 1
+    fitted = has_runoff(storminess)[..., None]
     usual = mean(np.where(fitted, storminess, np.nan), axis=(0, 2))[:, None]
     return np.where(fitted | ~fitted[-1], storminess, usual)

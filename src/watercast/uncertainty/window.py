@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from watercast.core.arrays import Floats, Ints, fillna, mean, median
+from watercast.core.arrays import Bools, Floats, Ints, fillna, mean, median
 
 _SHIFT_SIZE = 3  # times a series' usual error: a smaller bias is ordinary
 
@@ -57,6 +57,11 @@ class CalibrationWindow:
         if not overtaken.any():
             return self
         return replace(self, outcomes=np.where(overtaken[..., None], np.nan, self.outcomes))
+
+
+def has_runoff(storminess: Floats) -> Bools:
+    """Which forecasts, (..., leads), rest on a fitted runoff. Without one, the storminess is 1 throughout."""
+    return storminess.max(axis=-1) > 1
 
 
 def outcome_delay(horizon: int, spacing: int) -> Ints:

@@ -113,9 +113,11 @@ class Backtest(Result):
     def headline(self) -> str:
         first, last = (when(self.panel.grid, self.origins[index]) for index in (0, -1))
         origins = f"{len(self.origins):,} origins, {first} to {last}" if len(self.origins) > 1 else first
-        return (
-            f"Backtest of {len(self.panel.ids):,} series, {self.settings.horizon.span} ahead, from {origins}."
-        )
+        known = [covariate for covariate in self.panel.covariates if covariate.known_ahead]
+        is_weather = self.panel.grid.step.cadence not in SLOW_STEPS and not any(c.ensemble for c in known)
+        basis = " on recorded weather" if known and is_weather else ""
+        count, span = len(self.panel.ids), self.settings.horizon.span
+        return f"Backtest of {count:,} series{basis}, {span} ahead, from {origins}."
 
     @result_property
     def summary(self) -> pd.DataFrame:

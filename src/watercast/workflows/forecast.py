@@ -1,6 +1,5 @@
 """`forecast`: what comes next."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +10,14 @@ from watercast.cleaning import Cleaned
 from watercast.core.errors import InputError, mention
 from watercast.core.panel import Panel
 from watercast.core.units import volume_per_second
-from watercast.engine.cache import Cache
+from watercast.engine.cache import Cache, PrivateCache
 from watercast.engine.settings import PipelineSettings
 from watercast.engine.walk import walk_forward
 from watercast.exports.days import step_seconds
 from watercast.exports.request import Request
-from watercast.io import limits, read
+from watercast.io import Reading, limits, read
 from watercast.io.idle_options import no_effect
+from watercast.io.weather_scenarios import read_weather_scenarios
 from watercast.options.verbs import ForecastArguments, ForecastOptions
 from watercast.uncertainty import MEAN, forecast_columns
 from watercast.workflows.clean import clean_series
@@ -26,6 +26,7 @@ from watercast.workflows.models import models
 from watercast.workflows.notes import left_out_table, listed, reach, walk_notes, when
 from watercast.workflows.origins import MOST_ROWS, parse_origin
 from watercast.workflows.result import Call, Result, result_property
+from watercast.workflows.scenarios import SCENARIO_FILES, WhatIf
 from watercast.workflows.tables import at_levels, issued, long_table, track_table, weight_table
 from watercast.workflows.verb import verb
 
@@ -46,24 +47,29 @@ def forecast(arguments: ForecastArguments) -> "Forecast":
     reading = read(arguments.data, arguments)
     settings = PipelineSettings.of(reading.panel, arguments)
     call = Call("forecast", arguments)
-    return issue_forecast(call, reading.panel, reading.notes, settings).save(arguments.out)
+    return issue_forecast(call, reading, settings).save(arguments.out)
 
 
 def issue_forecast(
-    call: Call, panel: Panel, notes: Sequence[str], settings: PipelineSettings, cache: Cache | None = None
+    call: Call, reading: Reading, settings: PipelineSettings, cache: Cache | None = None
 ) -> "Forecast":
-    """The whole method, whether the panel came from a file or from a store. `notes` are the reader's."""
+    """The whole method, whether the panel came from a file or from a store."""
     options: ForecastOptions = call.arguments
+    panel = reading.panel
 
     # 1. Check what was asked for against the data, before any work.
     origin = panel.length if options.origin is None else parse_origin(options.origin, "origin", panel)
-    _refuse_to_ignore_forecasts(panel, settings.horizon.after(origin), options)
+    end, scenarios = settings.horizon.after(origin), None
+    _refuse_to_ignore_forecasts(panel, end, options)
+    if options.scenarios is not None:
+        scenarios = read_weather_scenarios(options.scenarios, reading, options, origin, end)
+        cache = cache or PrivateCache({})  # so that the scenarios share the fits
     request = Request.of(panel, options, origin)
     _refuse_too_many_paths(panel, settings, request)
 
     # 2. Walk through the recent past up to the origin. At each origin the history is cleaned and every
     #    model forecasts. Their errors teach the weights that combine them, and the errors of that
-    #    combination give the spread of its distribution.
+    #    combination give the spread of its distribution. Weather that is not known widens it.
     (latest,) = walk_forward(panel, settings, [origin], cache)
 
     # 3. Read everything from that one distribution: the median, bounds and mean, then totals and chances.
@@ -71,12 +77,27 @@ def issue_forecast(
     table = issued(long_table(panel.ids, panel.grid, latest.positions, columns))
     exports = Exports.of(panel, settings, latest, request)
 
-    # 4. Say what the forecast rests on, and what was left out.
+    # 4. Do the same under each what-if scenario.
+    what_if = WhatIf.of(scenarios, settings, origin, request, cache) if scenarios and cache else WhatIf()
+
+    # 5. Say what the forecast rests on, and what was left out.
     weights, track = weight_table(panel, settings, latest), track_table(panel, settings, latest)
     left_out = left_out_table(panel, settings, [latest])
     option_notes = (*settings.notes, *_idle_past_only(panel, options))
-    notes = (*notes, *option_notes, *walk_notes(panel, [latest], left_out), *exports.notes)
-    return Forecast(call, panel, notes, settings, origin, table, weights, track, left_out, exports)
+    notes = (*reading.notes, *option_notes, *walk_notes(panel, [latest], left_out), *exports.notes)
+    return Forecast(
+        call,
+        panel,
+        (*notes, *what_if.notes),
+        settings,
+        origin,
+        table,
+        weights,
+        track,
+        left_out,
+        exports,
+        what_if,
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,7 +111,8 @@ class Forecast(Result):
     track: pd.DataFrame  # errors and mean weights at the past origins that taught the weights
     left_out: pd.DataFrame  # the models and series that could not run, and why
     exports: Exports = field(default_factory=Exports)  # daily totals and peaks, groups, limits, patterns
-    optional_files = OPTIONAL_FILES
+    what_if: WhatIf = field(default_factory=WhatIf)  # the same under each scenario
+    optional_files = (*OPTIONAL_FILES, *SCENARIO_FILES)
 
     @result_property
     def table(self) -> pd.DataFrame:
@@ -100,7 +122,8 @@ class Forecast(Result):
     @result_property
     def tables(self) -> dict[str, pd.DataFrame]:
         derived = {
-            name: at_levels(table, self.settings.levels) for name, table in self.exports.tables.items()
+            name: at_levels(table, self.settings.levels)
+            for name, table in (self.exports.tables | self.what_if.tables).items()
         }
         return {"forecast": self.table, "weights": self.weights, **derived}
 
@@ -139,6 +162,7 @@ class Forecast(Result):
         from watercast.report.topics.days import DayByDay
         from watercast.report.topics.flows import Flows
         from watercast.report.topics.limits import Limits
+        from watercast.report.topics.scenarios import Scenarios
 
         panel, settings = self.panel, self.settings
         quality, hydrological = self._quality(), self.exports.hydrological
@@ -146,6 +170,7 @@ class Forecast(Result):
         return [
             topics.ForecastSummary(panel, settings, quality, self.full_table, self.summary, self.track, rain),
             Limits(panel, self.exports.likeliest),
+            Scenarios(panel, self.full_table, self.what_if.tables),
             DayByDay(panel, settings.levels, self.full_table, self.exports.tables),
             Flows(panel, self.origin, hydrological, rain, self.full_table, self.exports.tables),
             quality,

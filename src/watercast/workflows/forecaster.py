@@ -199,7 +199,7 @@ def _forecast(arguments: ForecastArguments, loaded: LoadedData, log: Log, cache:
         reading = loaded.reading(arguments, log)
     settings = PipelineSettings.of(reading.panel, arguments)
     with reporting_to(arguments.progress):
-        result = issue_forecast(Call("forecast", arguments), reading.panel, reading.notes, settings, cache)
+        result = issue_forecast(Call("forecast", arguments), reading, settings, cache)
     return result.save(arguments.out)
 
 

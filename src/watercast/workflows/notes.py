@@ -134,8 +134,8 @@ def _covariate_notes(panel: Panel, forecasts: Sequence[OriginForecast]) -> Itera
         how = "Projected after the origin" if slow else "Used only up to the origin"
         yield f"{how}: {listed(past)}. If you know one in advance, add --known-ahead."
     if known:
-        taken = listed(covariate.name for covariate in known)
-        yield f"Taken as known ahead: {taken}. {_interval_basis(known, forecasts[-1])}"
+        yield f"Taken as known ahead: {listed(covariate.name for covariate in known)}."
+        yield from _interval_basis(panel, known, forecasts)
     short: dict[int, list[str]] = defaultdict(list)
     for covariate in known:
         if reach(covariate) < forecasts[-1].origin + forecasts[-1].median.shape[1]:
@@ -148,7 +148,7 @@ def _covariate_notes(panel: Panel, forecasts: Sequence[OriginForecast]) -> Itera
             c.name in names and np.isfinite(c.values[:, end:]).any().item() for c in known
         )
         lacking = f"{listed(names)}: no values from {when(panel.grid, end)}{some}"
-        filling = "is projected" if slow else "takes the recent pattern, with no rain"
+        filling = "is projected" if slow else "may be any weather that this season has had"
         if end > forecasts[-1].origin:
             yield f"{lacking}, before the horizon ends. The rest {filling}."
         else:
@@ -163,16 +163,42 @@ def _covariate_notes(panel: Panel, forecasts: Sequence[OriginForecast]) -> Itera
             )
 
 
-def _interval_basis(known: Sequence[Covariate], forecast: OriginForecast) -> str:
-    """Whether the intervals allow for the error in the forecasts of the covariates that are known ahead."""
-    if forecast.used_vintages:
-        return "The intervals allow for the errors of the stored forecasts of them."
-    if any(covariate.vintages for covariate in known):
-        return "The intervals are optimistic until the store holds four weeks of forecasts of them."
-    return (
-        "Past errors and intervals rest on recorded values, so both are optimistic if a forecast stands in "
-        "for them."
-    )
+def _interval_basis(
+    panel: Panel, known: Sequence[Covariate], forecasts: Sequence[OriginForecast]
+) -> Iterator[str]:
+    """What the intervals make of the error in the future of the covariates that are `known` ahead."""
+    last = forecasts[-1]
+    for covariate in known:
+        if covariate.ensemble and last.state.mixed_weather.any():
+            members, start = covariate.ensemble.values, covariate.ensemble.start
+            first = start + int(np.isfinite(members).any(axis=(0, 1)).argmax())
+            yield (
+                f'"{covariate.name}" is an ensemble of {len(members)} members from '
+                f"{when(panel.grid, first)}. The forecast is over them all, and each sample path follows one."
+            )
+    single = [c for c in known if not c.ensemble and reach(c) > forecasts[0].origin]
+    if not single:
+        return
+    if forecasts[0].origin < panel.length:
+        yield (
+            f"This is a backtest on the recorded values of {listed(c.name for c in single)}. Its errors and "
+            "intervals are optimistic if a forecast has to stand in for those."
+        )
+        return
+
+    is_kept = any(vintage.origin < last.origin for covariate in single for vintage in covariate.vintages)
+    if names := [name for name, has in zip(panel.ids, last.state.rain_error, strict=True) if has]:
+        error = "error of the store's own rain forecasts" if is_kept else "typical error of a rain forecast"
+        yield f"{listed(names)}: the intervals allow for the {error}. For a design storm, use --scenarios."
+    if last.state.mixed_weather.all():
+        return
+    others = "The other intervals" if names else "The intervals"
+    if last.used_vintages:
+        yield f"{others} allow for the errors of the stored weather forecasts."
+    elif any(covariate.vintages for covariate in single):
+        yield f"{others} are optimistic until the store holds four weeks of weather forecasts."
+    else:
+        yield f"{others} take those values as exact, so they are optimistic if a forecast stands in."
 
 
 def _why_none(panel: Panel, forecast: OriginForecast, series: int) -> str:

@@ -32,7 +32,7 @@ from watercast.store.runs import Run, clock_time, instant, load_run, save_run
 from watercast.store.settings import in_force, without_folder
 from watercast.store.undo import undoable
 from watercast.store.verification import Verification
-from watercast.store.vintages import in_hand, save_vintages, with_vintages
+from watercast.store.vintages import save_vintages, with_weather
 from watercast.workflows.alerts import alert_notes, alert_table
 from watercast.workflows.forecast import Forecast, issue_forecast
 from watercast.workflows.notes import listed, when
@@ -98,13 +98,14 @@ def advance(db: Database, call: Call, keep: bool, force: bool = False) -> "Updat
         watch = Watch.of(db, panel, changes.first)
         search = partial(watch.search, settings.days_off, usual_lags(db, panel), stopped)
 
-        expected, cache = in_hand(panel, settings.horizon.after(panel.length, 2)), Cache(Entries(db))
-        notes = [without_folder(note) for note in reading.notes]
+        with_forecasts = with_weather(db, panel, settings.horizon.after(panel.length, 2))
+        reading = replace(reading, panel=with_forecasts, notes=tuple(map(without_folder, reading.notes)))
+        cache = Cache(Entries(db))
         with ThreadPoolExecutor(1) as background:
             # With cached fits a group uses one core, so alerts can be sought on another meanwhile.
             has_spare_core = settings.jobs > 1 and len(panel.groups()) == 1
             early_search = background.submit(search) if has_new_data and has_spare_core else None
-            forecast = issue_forecast(call, with_vintages(db, panel, expected), notes, settings, cache)
+            forecast = issue_forecast(call, reading, settings, cache)
     if has_new_data or stopped:
         watch.record(db, number, early_search.result() if early_search else search())
 
@@ -114,7 +115,7 @@ def advance(db: Database, call: Call, keep: bool, force: bool = False) -> "Updat
         counts, command = (changes.added, changes.corrected), call.typed or ""
         end = instant(panel.grid, panel.length)
         save_run(db, Run(number, command, origin_instant, end, *counts, panel.ids, __version__, began))
-        save_vintages(db, number, expected)
+        save_vintages(db, number, forecast.panel)
         save_cache(db, cache, end)
     if changed or not is_published(db):
         publish(db, panel)
@@ -231,7 +232,9 @@ def _since(panel: Panel, start: int) -> Panel:
         panel,
         values=panel.values[:, start:],
         grid=replace(panel.grid, start=panel.grid.time(start)),
-        covariates=tuple(replace(c, values=c.values[:, start:], vintages=()) for c in panel.covariates),
+        covariates=tuple(
+            replace(c, values=c.values[:, start:], vintages=(), ensemble=None) for c in panel.covariates
+        ),
         excluded=None if panel.excluded is None else panel.excluded[:, start:],
     )
 

@@ -9,14 +9,12 @@ import pandas as pd
 from watercast.core.arrays import Floats
 from watercast.core.grid import Grid
 from watercast.report.blocks import Figure
-from watercast.report.figures.forecasts import band, upright_marks
+from watercast.report.figures.forecasts import upright_marks
+from watercast.report.figures.scenarios import scenario_traces
 from watercast.report.figures.theme import (
     BLUE,
-    GREEN,
     GREY,
     INK,
-    ORANGE,
-    PINK,
     RED,
     SKY,
     axis,
@@ -28,8 +26,6 @@ from watercast.report.figures.theme import (
     model_colours,
 )
 from watercast.report.series import Columns, ReportSeries, Times
-
-_SCENARIOS = (BLUE, ORANGE, GREEN, PINK, SKY, "#332288")
 
 
 def indicator(table: pd.DataFrame, name: str, title: str, factor: float) -> Figure:
@@ -89,20 +85,8 @@ def capacity(
 ) -> Figure:
     """The readings and each scenario's forecast with its 80% band, all times `peak`, under the capacity."""
     traces = [line("Readings", past[0], peak * past[1], INK)]
-    for index, (name, rows) in enumerate(plans.items()):
-        colour = _SCENARIOS[index % len(_SCENARIOS)]
-        if np.isfinite(rows["forecast-lo-80"]).any():
-            edges = {
-                "x": rows["ds"],
-                "low": peak * rows["forecast-lo-80"],
-                "high": peak * rows["forecast-hi-80"],
-            }
-            shade = "rgba({},{},{},0.13)".format(*bytes.fromhex(colour[1:]))
-            traces += [
-                trace | {"showlegend": False, "legendgroup": name}
-                for trace in band(f"{name}, 80%", edges, shade)
-            ]
-        traces.append(line(name, rows["ds"], peak * rows["forecast"], colour, 2) | {"legendgroup": name})
+    traces += scenario_traces(plans, peak)
+    *_, rows = plans.values()
     if np.isfinite(rows["capacity"]).any():
         limit = line(
             "Capacity",

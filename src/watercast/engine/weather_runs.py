@@ -1,0 +1,127 @@
+"""The fitted experts, run again at a forecast's own origin under each future of the weather."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from watercast.core.arrays import Bools, Floats, Ints, fillna, mean, safe_divide
+from watercast.engine.experts import ExpertForecasts
+from watercast.engine.replay import Replay
+from watercast.engine.runner import Rerun
+from watercast.uncertainty.weather.futures import WeatherFuture, weather_futures, with_downpour
+from watercast.uncertainty.weather.outlook import Outlook
+
+_NEGLIGIBLE_WEIGHT = 0.03  # that the experts which are not run again may have together
+
+
+@dataclass(frozen=True, eq=False)
+class WeatherRuns:
+    """The experts' answers to the futures. Arrays are by lead on the wall clock."""
+
+    answers: list[ExpertForecasts]  # one for each future
+    flows: Floats  # (futures, series, leads): their combination
+    is_mixed: Bools  # (series,): whether the futures count for a series
+    has_rain_error: Bools  # (series,): whether they allow for the error of a single rain forecast
+    keeps_median: Bools  # (series, leads): where they only widen the forecast under the given weather
+
+    @classmethod
+    def of(cls, outlooks: Sequence[Outlook], replay: Replay, rerun: Rerun) -> Self | None:
+        """Run the futures of these `outlooks`; None if they matter to no series.
+
+        An ensemble and a missing forecast matter to all. The error of a rain forecast, and a gap in the
+        record of rain, matter only to a series that rises after rain.
+        """
+        matters_to_all = any(outlook.members is not None or outlook.lacks_forecast for outlook in outlooks)
+        rises = _rises_after_rain(outlooks, replay, rerun)
+        if not (matters_to_all or rises.any()):
+            return None
+        futures = weather_futures(outlooks, rerun.history, has_runoff=bool(rises.any()))
+        if not futures[0]:  # the record is too short to draw from
+            return None
+
+        distinct = {_fingerprint(future): future for future in futures}  # many may be dry throughout
+        by_fingerprint = {key: _answer(future, replay, rerun) for key, future in distinct.items()}
+        answers = [by_fingerprint[_fingerprint(future)] for future in futures]
+        flows = np.stack([replay.combining(answer) for answer in answers])
+        has_rain_error = rises & any(outlook.has_single_rain_forecast for outlook in outlooks)
+        return cls(
+            answers,
+            flows,
+            rises | matters_to_all,
+            has_rain_error,
+            _keeps_median(outlooks, rises, flows.shape[-1]),
+        )
+
+    def picked(self, futures: Ints) -> ExpertForecasts:
+        """One answer, in which each series and lead is from its own one of `futures`, (series, leads)."""
+
+        def pick(by_future: Sequence[Floats]) -> Floats:
+            stacked = np.stack(by_future)
+            return np.take_along_axis(stacked, np.broadcast_to(futures, stacked[:1].shape), axis=0)[0]
+
+        first = self.answers[0]
+        return replace(
+            first,
+            forecasts=pick([answer.forecasts for answer in self.answers]),
+            storminess=pick([answer.storminess for answer in self.answers]),
+            quantile_offsets={
+                expert: pick([answer.quantile_offsets[expert] for answer in self.answers])
+                for expert in first.quantile_offsets
+            },
+        )
+
+
+def _answer(future: WeatherFuture, replay: Replay, rerun: Rerun) -> ExpertForecasts:
+    """The experts' answer to one future. One that is skipped, or fails, moves as the others do."""
+    latest, weights = replay.latest, replay.combined.weights[-1]
+    greatest_weights = weights.max(axis=(1, 2))
+    least_first = np.argsort(greatest_weights, kind="stable")
+    skipped = least_first[greatest_weights[least_first].cumsum() <= _NEGLIGIBLE_WEIGHT]
+    answer = rerun.under(future, skipped.tolist())
+
+    changes = answer.forecasts - latest.forecasts
+    weights = weights * np.isfinite(changes)
+    mean_change = safe_divide((weights * fillna(changes, 0.0)).sum(axis=0), weights.sum(axis=0), 0.0)
+    return replace(
+        latest,
+        forecasts=latest.forecasts + fillna(changes, mean_change),
+        storminess=answer.storminess,
+        quantile_offsets={
+            expert: answer.quantile_offsets.get(expert, given)
+            for expert, given in latest.quantile_offsets.items()
+        },
+    )
+
+
+def _rises_after_rain(outlooks: Sequence[Outlook], replay: Replay, rerun: Rerun) -> Bools:
+    """(series,): those with runoff, and those whose forecast a downpour raises by over its usual error.
+
+    The second test finds the models that read the rain themselves, as a catchment model does.
+    """
+    has_runoff = replay.latest.has_runoff
+    if has_runoff.all() or not (downpour := with_downpour(outlooks, rerun.history)):
+        return has_runoff
+    rise = mean(replay.combining(_answer(downpour, replay, rerun)) - replay.combined.forecasts[-1])
+    usual_error = mean(np.abs(replay.outcomes - replay.combined.forecasts), axis=(0, 2))
+    return has_runoff | (rise > usual_error)
+
+
+def _keeps_median(outlooks: Sequence[Outlook], rises: Bools, lead_count: int) -> Bools:
+    """(series, leads): true until an ensemble begins or, for a series that `rises`, the rain is missing.
+
+    Until then the user has stated one weather, and the median is the answer to it.
+    """
+    moves = np.zeros((len(rises), lead_count), bool)
+    for outlook in outlooks:
+        horizon = outlook.is_missing.shape[1]
+        if outlook.members is not None:
+            moves[:, :horizon] |= np.isfinite(outlook.members[0])
+        if outlook.is_rain:
+            moves[:, :horizon] |= outlook.is_missing & rises[:, None]
+    return ~np.maximum.accumulate(moves, axis=1)
+
+
+def _fingerprint(future: WeatherFuture) -> bytes:
+    return b"".join(future[index].tobytes() for index in sorted(future))
