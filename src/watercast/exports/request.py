@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from watercast.analysis.total_column import find_total_row
-from watercast.core.errors import InputError, Location, mention, suggestion
+from watercast.analysis.groups import Group, resolve_groups
+from watercast.core.errors import InputError, mention, suggestion
 from watercast.core.grid import DAY
 from watercast.core.panel import Panel
 from watercast.core.units import conversion, volume_of, volume_per_second
@@ -15,19 +15,10 @@ from watercast.exports.inp.names import LONGEST_ID, check_id, own_ids
 from watercast.exports.inp.placing import GIVE_UNIT, check_flows, nodes_by_row
 from watercast.exports.swmm.target import SwmmTarget
 from watercast.io.log import printable
-from watercast.io.names import find, folded, matches, tidy
+from watercast.io.names import find
 from watercast.io.sources.files import is_file
 from watercast.options.assignments import NamedAmount
 from watercast.options.exports import ExportOptions
-
-
-@dataclass(frozen=True)
-class Group:
-    """A sum of series, in the unit of the first."""
-
-    rows: tuple[int, ...]
-    factors: tuple[float, ...]
-    left_out: int | None = None  # a row that "all" does not take, as it is the sum of the others already
 
 
 @dataclass(frozen=True)
@@ -54,15 +45,9 @@ class Request:
     @classmethod
     def of(cls, panel: Panel, options: ExportOptions, origin: int) -> Self:
         """Read the options, for a forecast from the position `origin`."""
-        names, units, groups = list(panel.ids), list(panel.units), []
-        for group in options.group:
-            name = tidy(group.name)
-            if folded(name) in map(folded, names):
-                problem = f'there is already a series or a group "{name}".'
-                raise InputError(problem, "Rename the group.", option="group")
-            groups.append(_group(Location(place=f'"{name}"', option="group"), group.members, panel, origin))
-            names.append(name)
-            units.append(panel.units[groups[-1].rows[0]])
+        groups = resolve_groups(options.group, panel, origin)
+        names = [*panel.ids, *(group.name for group in groups)]
+        units = [*panel.units, *(panel.units[group.rows[0]] for group in groups)]
         if options.permit_limit and DAY % panel.grid.step.seconds:
             raise InputError(
                 f"steps of {panel.grid.step} do not add up to days.",
@@ -81,37 +66,13 @@ class Request:
                 )
         epanet = _epanet_target(options, names, units, panel)
         swmm = SwmmTarget.of(options, names, units)
-        return cls(
-            tuple(names), tuple(units), tuple(groups), pumps, permits, epanet, swmm, options.paths or 0
-        )
+        return cls(tuple(names), tuple(units), groups, pumps, permits, epanet, swmm, options.paths or 0)
 
 
 def daily_unit(unit: str) -> str:
     """The unit of a day's total; empty for values that do not add up."""
     found = volume_per_second(unit) or volume_of(unit)
     return found[0] if found else ""
-
-
-def _group(place: Location, members: Sequence[str], panel: Panel, origin: int) -> Group:
-    everything = list(map(folded, members)) == ["all"] and not matches("all", panel.ids)
-    total = find_total_row(panel, origin) if everything else None
-    if everything:
-        rows = [row for row in range(len(panel.ids)) if row != total]
-    else:
-        rows = [find(member, panel.ids, place, "series") for member in members]
-    factors: dict[int, float] = {}
-    for row in rows:
-        if row in factors:
-            raise InputError(f'"{panel.ids[row]}" is listed twice.', "List it once.", at=place)
-        if (factor := conversion(panel.units[row], panel.units[rows[0]])) is None:
-            one, other = (f'"{panel.ids[i]}" ({panel.units[i] or "no unit"})' for i in (rows[0], row))
-            raise InputError(
-                f"{one} and {other} cannot be added.",
-                f"Leave one out, or give a missing unit with {mention('unit')}.",
-                at=place,
-            )
-        factors[row] = factor
-    return Group(tuple(factors), tuple(factors.values()), total)
 
 
 def _limits(

@@ -8,14 +8,20 @@ from watercast.options.kinds import Count, File, FilePath, Word
 
 
 @dataclass(kw_only=True)
-class ExportOptions:
-    """Totals, limits and exports"""
+class GroupOptions:
+    """Groups of series"""
 
     group: NamedLists = NamedLists(
-        'a total over several series, such as "North=DMA 1,DMA 2" or City=all',
+        'a total of series, such as "North=DMA 1,DMA 2" or City=all; a minus subtracts: Zone=A,B,-C',
         "NAME=A,B",
         example="North=DMA 1,DMA 2",
     )
+
+
+@dataclass(kw_only=True)
+class ExportOptions(GroupOptions):
+    """Limits and exports"""
+
     pump_limit: NamedAmounts = NamedAmounts(
         "a limit on the flow of a series or a group (default: every series)", "[NAME=]FLOW"
     )

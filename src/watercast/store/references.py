@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from watercast.analysis.groups import split_sign
 from watercast.io.names import matches
 from watercast.options.assignments import NamedAmount, NamedList
 from watercast.store.columns import DATA
@@ -26,8 +27,12 @@ def rename_in_options(db: Database, contents: Contents, names: Mapping[str, str]
 
     a_series, a_column = among(series), among(columns)
 
+    def a_member(typed: str) -> str:
+        sign, name = split_sign(typed, series)
+        return ("-" if sign < 0 else "") + a_series(name)
+
     def in_members(group: NamedList) -> NamedList:  # two that are now one are listed once
-        return replace(group, members=tuple(dict.fromkeys(map(a_series, group.members))))
+        return replace(group, members=tuple(dict.fromkeys(map(a_member, group.members))))
 
     def in_name(item: NamedList | NamedAmount) -> NamedList | NamedAmount:
         return replace(item, name=item.name and a_series(item.name))

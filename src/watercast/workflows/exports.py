@@ -181,5 +181,5 @@ def _group_notes(panel: Panel, origin_forecast: OriginForecast, request: Request
             panel.ids[member] for member in group.rows if not origin_forecast.has_forecast[member]
         ]:
             yield f'No total for "{request.names[row]}": there is no forecast for {listed(lacking)}.'
-        elif set(group.factors) != {1}:
+        elif set(map(abs, group.factors)) != {1}:
             yield f'"{request.names[row]}" adds series in different units, so it is in {request.units[row]}.'
