@@ -67,6 +67,11 @@ def test_when_the_units_differ_then_the_storms_are_the_same(
     np.testing.assert_allclose(storms["volume"], found["storms"]["volume"] * in_one_cubic_metre, rtol=0.01)
 
 
+def test_when_the_flow_reverses_in_dry_weather_then_the_storms_are_the_same(found):
+    storms = tables(TRUTH.data.assign(**{FLOW: TRUTH.data[FLOW] - 90}))["storms"]
+    np.testing.assert_allclose(storms["volume"][:-1], found["storms"]["volume"][:-1], rtol=0.03)
+
+
 def test_when_the_origin_is_within_a_storm_then_it_is_under_way_and_nothing_later_is_used():
     origin = TRUTH.storms["ds"].iloc[-2] + pd.Timedelta(hours=2)
     later = TRUTH.data["time"] >= origin

@@ -65,7 +65,7 @@ def test_when_a_river_runs_dry_then_its_duration_curve_is_logarithmic_and_ends_w
     assert curve.x[-1] == pytest.approx(dry.x0, abs=0.002)
 
 
-def test_when_a_sewer_is_forecast_then_the_rain_hangs_above_it_and_its_storms_are_listed():
+def test_when_a_sewer_is_forecast_then_the_rain_hangs_above_it_and_its_storms_are_listed(capsys):
     result = watercast.forecast(SEWER.data, **OPTIONS)
     for name in ("forecast", "hydrograph"):
         figure = result.plot(figure=name)
@@ -74,6 +74,8 @@ def test_when_a_sewer_is_forecast_then_the_rain_hangs_above_it_and_its_storms_ar
         assert top.domain[0] > bottom.domain[1]
         assert traces(figure)["Rain forecast"].y.sum() == pytest.approx(SEWER.data[RAIN][-48:].sum())
     assert f'dir="auto">{SEWER.storms["ds"].iloc[-1]:%Y-%m-%d %H:%M}</th>' in result.to_html()
+    show("forecast", result, None, None)
+    assert f"{SEWER.storms['rain'].iloc[-1]:.1f} mm" in capsys.readouterr().out
 
 
 def test_when_a_sewer_is_backtested_then_its_highest_flow_is_drawn_under_its_rain():

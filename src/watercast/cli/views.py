@@ -91,7 +91,12 @@ def _show_saved(result: Any, out: str, console: Console) -> None:
 
 def _tables(result: Any) -> list[Table]:
     if isinstance(result, Update):
-        return [_forecast(result), *_scenarios(result), *_alerts(result.panel, result.current, result.new)]
+        return [
+            _forecast(result),
+            *_storms(result),
+            *_scenarios(result),
+            *_alerts(result.panel, result.current, result.new),
+        ]
     if isinstance(result, Status):
         still = [entry.alert for entry in result.entries if entry.alert.end is None]
         return [_status(result), *_alerts(result.panel, still)]
@@ -100,7 +105,7 @@ def _tables(result: Any) -> list[Table]:
     if isinstance(result, Alerts):
         return _alerts(result.panel, result.found)
     if isinstance(result, Forecast):
-        return [_forecast(result), *_scenarios(result)]
+        return [_forecast(result), *_storms(result), *_scenarios(result)]
     if isinstance(result, Backtest):
         return _backtest(result)
     if isinstance(result, Plan):
@@ -130,6 +135,22 @@ def _scenarios(result: Forecast) -> list[Table]:
         return []
     shown = summary[["unique_id", "scenario", "mean", "peak", "peak-hi-80"]]
     return [_table(shown.rename(columns={"unique_id": "series", "peak-hi-80": "may reach"}))]
+
+
+def _storms(result: Forecast) -> list[Table]:
+    """The storms that are under way or forecast."""
+    storms = result.tables.get("storms")
+    if storms is None or (storms := storms[storms["status"] != "past"]).empty:
+        return []
+    columns = {
+        "series": storms["unique_id"],
+        "storm from": [when(result.panel.grid, result.panel.grid.position(start)) for start in storms["ds"]],
+        "rain": storms["rain"].map(number) + " " + storms["rain_unit"],
+        "hours": storms["hours"].map("{:g}".format),
+        "added volume": storms["volume"].map(number) + " " + storms["volume_unit"],
+        "peak": storms["peak"].map(number),
+    }
+    return [_table(columns, numbers_from=2)]
 
 
 def _alerts(panel: Panel, alerts: Sequence[Alert], new: Sequence[Alert] = ()) -> list[Table]:

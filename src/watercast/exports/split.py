@@ -7,12 +7,12 @@ a storm that the model overrates leaves no hole in the dry-weather flow, and the
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from watercast.cleaning import History, Record
-from watercast.core.arrays import Bools, Floats, fillna, linear_reservoir, resize, safe_divide
+from watercast.core.arrays import Bools, Floats, fillna, linear_reservoir, resize, safe_divide, shift
 from watercast.core.calendar import Calendar
 from watercast.core.panel import Panel
 from watercast.core.progress import Tick
@@ -36,10 +36,19 @@ class Split:
     modelled_response: Floats  # of the runoff model alone, which is free of the meter's noise
     is_read: Bools
 
-    @property
+    @cached_property
     def rain_response(self) -> Floats:
         """The flow less the dry-weather flow."""
         return self.flow - self.dry_weather
+
+    def added_response(self, start: int, end: int) -> Floats:
+        """The response from `start` to `end`, above what earlier rain had left of it just before.
+
+        That remainder is the lower of the model's and the meter's, which may be on its way up already.
+        """
+        response = self.rain_response
+        before = np.fmin(response[start - 1], self.modelled_response[start - 1]) if start else 0.0
+        return np.maximum(response[start:end] - before, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +84,15 @@ def split_flows(panel: Panel, settings: PipelineSettings, forecast: OriginForeca
 def _split(row: int, readings: Floats, parts: _ModelledParts, forecast: OriginForecast) -> Split:
     origin, estimate = len(readings), parts.usual_dry_weather + parts.response
     is_read = parts.is_read & np.isfinite(resize(readings, len(estimate)))
-    past = np.where(is_read[:origin], readings, estimate[:origin])
+    floor = readings[is_read[:origin]].min(initial=0)  # below 0 only for a level, or a flow that reverses
+    past = np.where(is_read[:origin], readings, np.maximum(estimate[:origin], floor))
     flow, median = np.r_[past, forecast.distribution.mean[row]], np.r_[past, forecast.median[row]]
 
+    # Rain can reach the meter a step before the gauge logs it, as when the gauge's day ends at 09:00.
+    storminess = np.fmax(parts.storminess, shift(parts.storminess, -1))
     # The share is taken of the median. What the mean has beyond that is the chance of a larger storm.
-    dry_weather = parts.usual_dry_weather + (median - estimate) / parts.storminess**2
-    dry_weather = np.minimum(np.maximum(dry_weather, 0), flow)
+    dry_weather = parts.usual_dry_weather + (median - estimate) / storminess**2
+    dry_weather = np.minimum(np.maximum(dry_weather, floor), flow)
     return Split(row, flow, median, dry_weather, parts.response, is_read)
 
 

@@ -50,9 +50,9 @@ def find_storms(
     ]
 
 
-def rise(response: Floats, start: int, end: int) -> Floats:
+def _rise(response: Floats, start: int, end: int) -> Floats:
     """The response from `start` to `end`, less what earlier rain had left of it just before."""
-    before = fillna(response[start - 1], 0.0) if start else 0.0
+    before = response[start - 1] if start else 0.0
     return response[start:end] - before
 
 
@@ -81,14 +81,14 @@ def _least_that_counts(depths: Floats, share: float) -> float:
 
 def _continues(start: int, rain_end: int, new_rain: int, response: Floats, step_seconds: int) -> bool:
     """Whether rain at the position `new_rain` belongs to the storm before it."""
-    so_far = rise(response, start, new_rain)
+    so_far = _rise(response, start, new_rain)
     is_soon = (new_rain - rain_end) * step_seconds < _STORM_GAP
     return bool(is_soon and so_far[-1] > _MOSTLY_RECEDED * max(so_far.max(), 0))
 
 
 def _response_end(start: int, rain_end: int, next_start: int, response: Floats) -> int:
     """The first position after the rain and the peak at which the response is over, or else `next_start`."""
-    own = rise(response, start, next_start)
+    own = _rise(response, start, next_start)
     earliest = max(rain_end - start, int(own.argmax()) + 1)
     (over,) = np.nonzero(own[earliest:] <= _RECEDED * own.max())
     return start + earliest + int(over[0]) if over.size else next_start

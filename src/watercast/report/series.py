@@ -48,6 +48,11 @@ def amount(value: float, unit: str) -> str:
     return f"{number(value)} {unit}".strip() if np.isfinite(value) else number(value)
 
 
+def heading(quantity: str, unit: str) -> str:
+    """A table's heading with its unit, if it has one."""
+    return f"{quantity} ({unit})" if unit else quantity
+
+
 def wall_clock(times: pd.Series | pd.DatetimeIndex) -> Times:
     """Times as the local clock showed them. Plotly has no time zones."""
     return pd.DatetimeIndex(times).tz_localize(None).as_unit("s").to_numpy()

@@ -15,7 +15,7 @@ from watercast.engine.origin_forecast import OriginForecast
 from watercast.engine.settings import PipelineSettings
 from watercast.exports.days import step_seconds
 from watercast.exports.split import Split, split_flows
-from watercast.exports.storms import Storm, find_storms, rise
+from watercast.exports.storms import Storm, find_storms
 from watercast.workflows.tables import long_table
 
 _TIMES = ("ds", "rain_end", "response_end", "peak_time")
@@ -73,7 +73,7 @@ def _storm_rows(
         is_read = split.is_read[storm.start : min(storm.response_end, origin)]
         if np.isnan(response[responding]).all() or (storm.response_end <= origin and not is_read.any()):
             continue
-        added = np.maximum(rise(response, storm.start, storm.response_end), 0)
+        added = split.added_response(storm.start, storm.response_end)
         peak_at = storm.start + int(np.nanargmax(split.median[responding]))
         yield {
             "unique_id": panel.ids[split.row],
@@ -85,7 +85,7 @@ def _storm_rows(
             "volume": np.nansum(added * volume_of_one[responding]) if volume_unit else np.nan,
             "volume_unit": volume_unit,
             "peak": split.median[peak_at],
-            "peak_response": max(np.nanmax((split.median - split.dry_weather)[responding]), 0),
+            "peak_response": max(np.nanmax(split.median[responding] - split.dry_weather[responding]), 0),
             "unit": unit,
             "peak_time": peak_at,
             "response_end": storm.response_end,

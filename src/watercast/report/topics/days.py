@@ -10,7 +10,7 @@ from watercast.core.panel import Panel
 from watercast.core.words import number
 from watercast.report.blocks import Block, Cell, Chart, Section, Table
 from watercast.report.figures.forecasts import replay
-from watercast.report.series import Columns, ReportSeries, Rows
+from watercast.report.series import Columns, ReportSeries, Rows, heading
 from watercast.report.topic import Topic
 from watercast.uncertainty import MEAN
 
@@ -97,6 +97,6 @@ def _cells(rows: Columns, index: int, name: str, column: str) -> dict[str, str |
     low, high, unit = rows["forecast-lo-80"][index], rows["forecast-hi-80"][index], rows["unit"][index]
     between = number(low) if number(low) == number(high) else f"{number(low)} to {number(high)}"
     return {
-        f"{name} ({unit})" if unit else name: Cell.of(rows[column][index], number),
+        heading(name, unit): Cell.of(rows[column][index], number),
         f"{name}, 80% interval": Cell(between, high - low),
     }

@@ -13,7 +13,7 @@ from watercast.report.figures.flows import efficiency_by_lead, flood_hydrograph,
 from watercast.report.figures.leads import Leads
 from watercast.report.figures.rain import RainAbove
 from watercast.report.phrases import at, fine_percent
-from watercast.report.series import Columns, ReportSeries, Rows, wall_clock
+from watercast.report.series import Columns, ReportSeries, Rows, heading, wall_clock
 from watercast.report.topic import Topic
 from watercast.report.topics.accuracy import score_cell
 from watercast.report.topics.flows import dry_remark
@@ -121,8 +121,8 @@ class FlowSkill(Topic):
             {
                 "Flows": flows.capitalize() + _limits(scores["above"][index], scores["up_to"][index], series),
                 "Readings": Cell.of(scores["n"][index], "{:,}".format),
-                "MAE": Cell.of(scores["mae"][index], series.amount),
-                **{heading: score_cell(name, scores[name][index]) for name, heading in _BY_FLOW.items()},
+                heading("MAE", series.unit): Cell.of(scores["mae"][index], number),
+                **{title: score_cell(name, scores[name][index]) for name, title in _BY_FLOW.items()},
             }
             for index, flows in enumerate(scores["flows"])
         ]

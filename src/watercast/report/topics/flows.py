@@ -15,7 +15,7 @@ from watercast.report.blocks import Block, Cell, Chart, Fact, Facts, Section, Ta
 from watercast.report.figures.flows import flow_duration, share_above, split_hydrograph
 from watercast.report.figures.rain import RainAbove
 from watercast.report.phrases import counted, fine_percent, moment
-from watercast.report.series import Columns, ReportSeries, Rows
+from watercast.report.series import Columns, ReportSeries, Rows, heading
 from watercast.report.topic import Topic
 
 _DAYS_DRAWN = {"sub-daily": 42, "daily": 365}  # of the past, in the hydrograph
@@ -90,13 +90,13 @@ class Flows(Topic):
         step, is_daily = self.grid.step, self.grid.step.seconds >= DAY
         is_patchy = storm["status"] == "past" and storm["read_share"] < _WELL_READ
         duration = f"{round(storm['hours'] / 24)} d" if is_daily else f"{storm['hours']:g} h"
-        volume = {_heading("Volume", storm["volume_unit"]): Cell.of(storm["volume"], number)}
+        volume = {heading("Volume", storm["volume_unit"]): Cell.of(storm["volume"], number)}
         return {
             "Start": pd.Timestamp(storm["ds"]).strftime("%Y-%m-%d" if is_daily else "%Y-%m-%d %H:%M"),
-            _heading("Rain", storm["rain_unit"]): Cell.of(storm["rain"], number),
+            heading("Rain", storm["rain_unit"]): Cell.of(storm["rain"], number),
             "Duration": Cell(duration, storm["hours"]),
             **(volume if storm["volume_unit"] else {}),
-            _heading("Peak", series.unit): Cell.of(storm["peak"], number),
+            heading("Peak", series.unit): Cell.of(storm["peak"], number),
             "Peak time": Cell(moment(storm["peak_time"], step), storm["peak_time"].astype(float)),
             "Status": "partly estimated" if is_patchy else storm["status"],
         }
@@ -127,7 +127,3 @@ def dry_remark(readings: Floats) -> str:
     """What the shading of a flow-duration curve means, if it has any."""
     dry = 1 - share_above(readings, 0)
     return f" In the shaded {fine_percent(dry)} of the time, no flow was read." if dry else ""
-
-
-def _heading(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if unit else name
