@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from river_downloads import write_river_downloads
 from synthetic import demand, regions, showers
 
 from watercast.cli import main
@@ -40,6 +41,8 @@ def test_when_a_pages_examples_are_run_then_each_succeeds(page, tmp_path, monkey
     demand(4, 1).to_csv("inflow.csv", index=False)
     demand(5, 1, seed=1).rename(columns={"a": "heat"}).to_csv("weather.csv", index=False)
     write_power_download(Path("power.csv"))
+    write_river_downloads()
+    Path("design.csv").write_text(blocks("docs/river-guide.md", "csv")[-1])
     sewage = (
         regions(2, 8)
         .replace({"R0": "North"})

@@ -41,6 +41,7 @@ class Request:
     epanet: Target | None
     swmm: SwmmTarget | None
     paths: int  # the sample paths to write
+    storms: bool = True  # whether a series that follows rain gets its split and its storms
 
     @classmethod
     def of(cls, panel: Panel, options: ExportOptions, origin: int) -> Self:

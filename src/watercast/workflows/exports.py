@@ -49,7 +49,8 @@ class Exports:
         hydrological = hydrological_series(panel, [origin_forecast])
         by_day = grid.step.seconds < DAY and DAY % grid.step.seconds == 0
         tables = {"paths": _path_table(panel, origin_forecast, request.paths)} if request.paths else {}
-        tables |= rain_tables(panel, settings, origin_forecast)
+        if request.storms:
+            tables |= rain_tables(panel, settings, origin_forecast)
         if not (
             by_day or request.groups or request.pumps or request.permits or request.epanet or request.swmm
         ):

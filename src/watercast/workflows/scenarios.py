@@ -54,7 +54,7 @@ def _tables(
 ) -> dict[str, pd.DataFrame]:
     columns = forecast_columns(forecast.distribution, settings.all_levels)
     table = issued(long_table(panel.ids, panel.grid, forecast.positions, columns))
-    exports = Exports.of(panel, settings, forecast, replace(request, epanet=None))
+    exports = Exports.of(panel, settings, forecast, replace(request, epanet=None, swmm=None, storms=False))
     derived = {name: exports.tables[name] for name in _EXPORTS if name in exports.tables}
     return {"forecast": table, "summary": _summary(table), **derived}
 
