@@ -114,11 +114,10 @@ def test_when_given_our_own_backtest_then_every_model_in_it_is_combined(tmp_path
     )
     assert main(["aggregate", str(tmp_path / "backtest.csv"), "--out", str(tmp_path / "out")]) == 0
 
-    scores = pd.read_csv(tmp_path / "out" / "scores.csv").set_index(["unique_id", "model"])["mae"]
-    expected = backtest.scores.replace({"forecast": "given forecast"}).set_index(["unique_id", "model"])[
-        "mae"
-    ]
-    assert scores[expected.index].to_numpy() == pytest.approx(expected)
+    scores = pd.read_csv(tmp_path / "out" / "scores.csv").set_index(["unique_id", "model"])
+    expected = backtest.scores.replace({"forecast": "given forecast"}).set_index(["unique_id", "model"])
+    for name in ("mae", "nse", "kge"):
+        assert scores[name][expected.index].to_numpy() == pytest.approx(expected[name])
     assert len(pd.read_csv(tmp_path / "out" / "forecast.csv")) == len(backtest.table)
 
 

@@ -14,12 +14,13 @@ from watercast.engine.blending import blend
 from watercast.engine.horizon import MOST_STEPS
 from watercast.io import limits
 from watercast.io.forecasts import GivenForecasts, read_forecasts
+from watercast.metrics.hydrology import hydrological_scores
 from watercast.metrics.scores import interval_scores, point_scores
 from watercast.options.declare import stated
 from watercast.options.merging import build
 from watercast.options.reading import ReadOptions
 from watercast.options.verbs import AggregateArguments
-from watercast.uncertainty.levels import parse_levels, with_default_levels
+from watercast.uncertainty.levels import MEAN, parse_levels, with_default_levels
 from watercast.workflows.notes import listed
 from watercast.workflows.result import Call, Result, result_property
 from watercast.workflows.tables import at_levels
@@ -181,6 +182,8 @@ def _scores(
         for model, forecast in {"forecast": ours["forecast"], **models}.items():
             scores = point_scores(forecast[rows], observed, benchmark=models["mean"][rows])
             scores |= intervals if model == "forecast" else {}
+            expected = ours[MEAN] if model == "forecast" else forecast
+            scores |= hydrological_scores(forecast[rows], observed, expected[rows])
             found.append({"unique_id": name, "model": model, **{key: scores[key].item() for key in scores}})
     return pd.DataFrame(found)
 
