@@ -22,6 +22,11 @@ class Driver:
     known_ahead: bool
     rain: bool  # judged from the values before the origin
     population: bool
+    temperature: bool = False  # by its header or unit
+
+    def of(self, series: int) -> Floats:
+        """(slots,): the values that go with one series."""
+        return self.values[series if len(self.values) > 1 else 0]
 
 
 @dataclass(frozen=True, eq=False)

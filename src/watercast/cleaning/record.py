@@ -12,6 +12,7 @@ from watercast.cleaning.history import Driver, History
 from watercast.core.arrays import Floats, ffill, fillna, moving_sum, pad, resize
 from watercast.core.calendar import Calendar
 from watercast.core.panel import Covariate, Panel
+from watercast.io.unit_slips import is_temperature
 
 Future = Literal["recorded", "expected", "unknown"]
 """The values of known-ahead covariates after an origin: as they are on record, as they were expected at
@@ -145,7 +146,8 @@ class Record:
             elif ahead and future == "unknown":
                 values = np.hstack([values, ffill(values)[:, -1:].repeat(horizon, axis=1)])
                 observed = pad(observed, 0, horizon, False)
-            yield Driver(values, observed, ahead, rain, covariate.population)
+            temperature = not rain and is_temperature(covariate.name, covariate.unit)
+            yield Driver(values, observed, ahead, rain, covariate.population, temperature)
 
     def _completed(self, past: Floats, future: Floats, horizon: int, rain: bool) -> Floats:
         """A weather forecast over the whole horizon. Where it says nothing, the last day repeats, dry."""

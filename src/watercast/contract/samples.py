@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from watercast.cleaning import History, Record
-from watercast.core.arrays import Floats, Ints
+from watercast.core.arrays import Floats, Ints, linear_reservoir
 from watercast.core.calendar import Calendar
 from watercast.core.days_off import DaysOff
 from watercast.core.grid import Cadence, Grid, Span
@@ -18,6 +18,7 @@ HOUR, DAY, MONTH, YEAR = Span(3600, "second"), Span(1, "day"), Span(1, "month"),
 
 _START = pd.Timestamp("1951-01-01")  # a Monday, and early enough for a long annual record
 _NOISE = 0.01  # of the readings, as a share of their value
+_RUNOFF = 5  # the flow that a unit of steady rain adds, for a model that needs rain
 _STEP_LENGTH_HORIZON = {  # the length is that of the history, which ends in the middle of a day or a year
     "sub-daily": (HOUR, 9 * 168 + 7, 48),
     "daily": (DAY, 1450, 5),
@@ -79,6 +80,8 @@ def regular_sample(cadence: Cadence, needs: Needs) -> Sample:
     has_population = step.unit == "month" or needs.drivers == "population"
     temperature = 10 + random.normal(0, 0.3, length).cumsum()
     first_driver = people if has_population else _showers(length, random)
+    if needs.drivers == "rain":
+        values += np.array([[1], [2]]) * _RUNOFF * linear_reservoir(first_driver, 2)
     drivers = np.array([first_driver, temperature, random.normal(size=length)])
     return Sample(step, values, drivers, (True, True, False), has_population, origin, horizon)
 

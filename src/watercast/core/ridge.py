@@ -51,6 +51,19 @@ def towards_zero(penalty: float | Floats) -> Solve:
     return lambda gram, moment: np.linalg.solve(gram + penalty * np.eye(gram.shape[-1]), moment)
 
 
+def at_least(lowest: Floats, gram: Floats, moment: Floats) -> Floats:
+    """The least squares whose coefficients are no lower than `lowest`, for one regression.
+
+    `gram`, which must hold its penalty, is (columns, columns), and the rest are (columns,).
+    """
+    from scipy.optimize import nnls
+
+    # With gram = L L', the fit is the least squares of L' b against the solution of L z = moment.
+    lower = np.linalg.cholesky(gram)
+    excess, _ = nnls(lower.T, np.linalg.solve(lower, moment - gram @ lowest))
+    return lowest + excess
+
+
 def towards(target: Floats, penalty: float, gram: Floats, moment: Floats) -> Floats:
     """The ridge that shrinks the coefficients towards `target`, such as a fit to many series at once."""
     return towards_zero(penalty)(gram, moment + penalty * target)

@@ -18,6 +18,7 @@ from watercast.forecasters.neural.chronos import Chronos
 LIBRARIES = (
     "chronos-forecasting",
     "lightgbm",
+    "numba",
     "numpy",
     "pandas",
     "scikit-learn",
@@ -49,7 +50,9 @@ def _inputs(record: Record, settings: PipelineSettings, origin: int, ahead: int)
     # The text of a user's object may hold its address, which differs in each copy.
     experts = [expert.name if expert.own else expert for expert in settings.experts]
     pretrained = [each.model.weights_digest() for each in settings.experts if isinstance(each.model, Chronos)]
-    roles = [(covariate.known_ahead, covariate.rain, covariate.population) for covariate in record.covariates]
+    roles = [
+        (each.name, each.unit, each.known_ahead, each.rain, each.population) for each in record.covariates
+    ]
     lengths = (settings.horizon, settings.window, calendar.epoch, origin, ahead)
     described = repr((experts, pretrained, settings.steered, settings.transforms, roles, lengths))
 

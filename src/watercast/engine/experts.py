@@ -15,6 +15,7 @@ import numpy as np
 from watercast.cleaning import History
 from watercast.core.arrays import Bools, Floats, last_true
 from watercast.engine.failures import ModelFailure, OnError, attempt
+from watercast.features.rain import rises_after_rain
 from watercast.forecasters import Expert, Needs, Predictor
 from watercast.forecasters.annual.steering import prior_multipliers
 from watercast.forecasters.base import Fitted, Quantiles, View
@@ -30,6 +31,8 @@ Recall = Callable[[str, Callable[[], Any]], Any]
 FitOutcome = Predictor | ModelFailure | str
 """What fitting an expert gave: a predictor, an error, or the reason why the data does not suit it."""
 
+NOT_NEEDED = "not needed"  # in place of a reason; see `engine.unused`
+_DAYS_TO_GIVE_WAY = 365
 _LARGEST_FORECAST = 1e100  # anything larger counts as not finite, since errors are squared later
 
 
@@ -90,6 +93,8 @@ def fit_experts(
 
     def fit(expert: Expert) -> FitOutcome:
         needs = expert.model.needs
+        if not _is_needed(expert, history()):
+            return NOT_NEEDED
         if reason := _why_unsuited(needs, history()):
             return reason
         return attempt(
@@ -143,6 +148,17 @@ def predict_experts(
     )
 
 
+def _is_needed(expert: Expert, history: History) -> bool:
+    """Whether a preset's expert is called for. Others give way only to a year of days in every series."""
+    if expert.needed == "always":
+        return True
+    rises = history.shared(rises_after_rain)
+    if expert.needed == "where rain drives":
+        return bool(rises.any())
+    is_daily = history.calendar.daily and history.calendar.day == 1
+    return not (is_daily and rises.all() and history.readings.min() >= _DAYS_TO_GIVE_WAY)
+
+
 def _why_unsuited(needs: Needs, history: History) -> str | None:
     """Why a model with these needs cannot be fitted for any series of `history`; None if it can."""
     calendar = history.calendar
@@ -166,6 +182,8 @@ def _ask(
     """Run one expert, and keep its forecast for each active series that has enough readings for it."""
     needs, history = expert.model.needs, views["whole"]
     median, offsets = np.full((len(is_active), history.horizon), np.nan), None
+    if isinstance(predictor, str) and predictor == NOT_NEEDED:
+        return _Answer(median, {}, None, None)
     failure = predictor if isinstance(predictor, ModelFailure) else None
     if callable(predictor) and is_active.any():
         outcome = attempt(expert.name, partial(_predict_whole_series, predictor, views[needs.view]), on_error)

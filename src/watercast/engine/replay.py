@@ -141,13 +141,15 @@ def _combined(
     settings: PipelineSettings,
 ) -> Combination:
     """The pool's combination. The naive forecast always runs, but outside the pool it gets zero weight."""
-    in_pool = slice(len(settings.experts) - len(settings.pool), None)
+    in_pool = np.arange(len(settings.experts) - len(settings.pool), len(settings.experts))
+    if (ever_forecast := np.isfinite(experts[..., 0]).any(axis=(0, 2))[in_pool]).any():
+        in_pool = in_pool[ever_forecast]  # the others would only cost time
     is_skipped = np.isin(window.targets(experts.shape[-1]), calendar.slots[list(settings.skipped)])
     of_pool = combine(
         experts[:, in_pool],
         np.where(is_skipped[:, None], np.nan, outcomes),
         window.spacing,
-        np.array([expert.prior for expert in settings.pool]),
+        np.array([settings.experts[index].prior for index in in_pool]),
         prior_multipliers[:, in_pool, :, None],
         calendar,
         settings.combination,

@@ -11,6 +11,7 @@ from watercast.core.errors import InputError, mention
 from watercast.core.grid import Cadence, Span
 from watercast.core.mentions import as_flag, spelled
 from watercast.core.panel import Covariate
+from watercast.core.rain import rain_like
 
 NEEDS_POPULATION = f"it needs a population (name the covariate with {mention('population')})"
 
@@ -56,7 +57,7 @@ class Needs:
     learns: bool = True  # false if `fit` ignores its history
     seasonal: bool = False  # the time step must have a daily, weekly or yearly cycle
     cadences: tuple[Cadence, ...] = ANY_STEP  # the one that it is made for comes first
-    drivers: Literal["", "any", "population"] = ""
+    drivers: Literal["", "any", "rain", "population"] = ""
     extra: str = ""  # the extra that it needs, and a module of it, as in "neural:torch"
     view: View = "whole"
     otherwise: str = "the series does not vary"  # why it would give NaN for a series that has all this
@@ -71,6 +72,8 @@ class Needs:
             return f"it is not made for a step of {step}"
         if self.drivers == "any" and not covariates:
             return "it needs covariates"
+        if self.drivers == "rain" and not any(_may_be_rain(covariate) for covariate in covariates):
+            return "it needs rain among the covariates"
         if self.drivers == "population" and not any(covariate.population for covariate in covariates):
             return spelled(NEEDS_POPULATION, as_flag)
         return None
@@ -87,6 +90,11 @@ class Needs:
             self.extra.partition(":")[0],
         ]
         return ", ".join(part for part in parts if part)
+
+
+def _may_be_rain(covariate: Covariate | Driver) -> bool:
+    """Whether a covariate is rain, or looks like it from any origin."""
+    return covariate.rain or (isinstance(covariate, Covariate) and bool(rain_like(covariate.values).any()))
 
 
 class Fitted:

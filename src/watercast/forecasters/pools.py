@@ -1,5 +1,7 @@
 """The presets: the models of each for each kind of data, with their weights before anything is learned."""
 
+from typing import Literal
+
 from watercast.core.grid import Cadence
 from watercast.forecasters.papers import preset
 
@@ -13,8 +15,10 @@ POOLS: Pools = {
         "linear": 0.06,
         "boosting": 0.35,
         "network": 0.29,
+        "gr4j": 0.25,
+        "gr4j-network": 0.6,
     },
-    # The KZ models lead on weather and rivers; profile, linear and boosting on weekly demand.
+    # The KZ models lead on weather; profile, linear and boosting on weekly demand.
     "daily": {
         "naive": 0.005,
         "persistence": 0.015,
@@ -24,6 +28,8 @@ POOLS: Pools = {
         "kz-linear": 0.25,
         "kz-boosting": 0.235,
         "kz-sum": 0.125,
+        "gr4j": 0.4,
+        "gr4j-network": 1.3,
     },
     "monthly": {"naive": 0.02, "profile": 0.1, "linear": 0.2, "boosting": 0.15, "drift": 0.15, "trend": 0.38},
     "annual": {
@@ -35,7 +41,19 @@ POOLS: Pools = {
         "unit-load": 0.12,
     },
 }
-_SLOW = ("boosting", "kz-boosting")  # left out of the preset `fast`
+Needed = Literal["always", "where rain drives", "unless rain drives"]
+# When a preset runs each of its models, if not always. On a year or more of daily rivers and sewers, those
+# that run "unless rain drives" add nothing to the water balance, and would take most of the time.
+NEEDED: dict[str, Needed] = {
+    "gr4j": "where rain drives",
+    "gr4j-network": "where rain drives",
+    "profile": "unless rain drives",
+    "boosting": "unless rain drives",
+    "kz-boosting": "unless rain drives",
+    "kz-sum": "unless rain drives",
+}
+
+_SLOW = ("boosting", "kz-boosting", "gr4j-network")  # left out of the preset `fast`
 PRESETS: dict[str, Pools] = {
     "fast": {
         cadence: {name: prior for name, prior in pool.items() if name not in _SLOW}

@@ -17,6 +17,8 @@ from watercast.forecasters.baseline.profile import Profile
 from watercast.forecasters.daily.kz_boosting import KZBoosting
 from watercast.forecasters.daily.kz_linear import KZLinear
 from watercast.forecasters.daily.kz_sum import KZSum
+from watercast.forecasters.hydrology.gr4j import GR4J
+from watercast.forecasters.hydrology.network import GR4JNetwork
 from watercast.forecasters.neural.chronos import Chronos
 from watercast.forecasters.neural.network import Perceptron
 from watercast.forecasters.papers import climate
@@ -27,7 +29,7 @@ from watercast.forecasters.papers.demand.lasso import Lasso
 from watercast.forecasters.papers.demand.mstl import MSTL
 from watercast.forecasters.papers.preset import TABLE_1
 from watercast.forecasters.papers.sewage.regressors import BaselineVote, Forest, StructureVote
-from watercast.forecasters.pools import PRESETS
+from watercast.forecasters.pools import NEEDED, PRESETS, Needed
 from watercast.forecasters.regression.autoregression import Autoregression
 from watercast.forecasters.regression.boosting import Boosting
 from watercast.forecasters.regression.linear import Linear
@@ -53,6 +55,8 @@ MODELS: dict[str, Model] = {
     "kz-linear": KZLinear(),
     "kz-boosting": KZBoosting(),
     "kz-sum": KZSum(),
+    "gr4j": GR4J(),
+    "gr4j-network": GR4JNetwork(),
     **climate.SPECIALISTS,
     "drift": Drift(),
     "trend": Trend(),
@@ -72,6 +76,7 @@ class Expert:
     name: str
     model: Model
     prior: float = 0.2  # relative to the others
+    needed: Needed = "always"  # a model that the user names always runs
 
     @property
     def own(self) -> bool:
@@ -96,6 +101,7 @@ def choose_pool(cadence: Cadence, preset: str | None, models: Sequence[str | Nam
     if preset and names:
         problem = f"{mention('preset')} and {mention('models')} each choose the pool."
         raise InputError(problem, "Give one of them.")
+    needed = {} if models and not preset else NEEDED
     if models and not preset:
         priors = PRESETS["best"][cadence]  # named models start with the weights that they have there
     else:
@@ -105,7 +111,9 @@ def choose_pool(cadence: Cadence, preset: str | None, models: Sequence[str | Nam
         priors = PRESETS[preset][cadence]
         names = list(priors)
     pool = [
-        Expert(name, model, priors.get(name, priors.get(family(name), Expert.prior)))
+        Expert(
+            name, model, priors.get(name, priors.get(family(name), Expert.prior)), needed.get(name, "always")
+        )
         for name, model in sorted(dict(map(variant, names)).items())
     ]
     pool.sort(key=lambda expert: list(MODELS).index(family(expert.name)))

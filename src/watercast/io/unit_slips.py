@@ -21,7 +21,7 @@ from watercast.io.quantities import rain_unit
 CovariateKind = Literal["temperature", "rain", "other"]
 
 _TEMPERATURE = vocabulary.Words(
-    r"\w*temp(?:erat\w+)?|t2m|t(?:max|min|mean|avg|air)|dew.?point|기온|온도|気温"
+    r"\w*temp(?:[eé]rat\w+)?|t2m|t(?:max|min|mean|avg|air)|tas(?:max|min)?|dew.?point|기온|온도|気温"
 )
 _SHARE = vocabulary.Words(
     r"\w*(?:humidity|feuchte|feuchtigkeit)|rh|umidità|humedad|humidité|cloud\w*|probability|occupancy|"

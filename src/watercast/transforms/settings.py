@@ -27,9 +27,7 @@ class RunoffSettings(Fitted):
     penalty: float = 2e-3  # of each weight's own sum of squares
     passes: int = 5  # of reweighting
 
-    # A series has runoff only if it passes all of these tests.
-    least_evidence: float = 1.2  # that it rises after rain: a sum over days, in units of its own noise
-    least_evidence_x_correlation: float = 0.33
+    # A series that rises after rain has runoff only if the fit explains enough of it.
     most_unexplained: float = 0.92  # the share of the week-to-week change that the fit may leave
     chance_explained: float = 0.5  # the share that chance explains, over the number of wet days plus one
 

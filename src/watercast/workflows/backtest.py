@@ -12,6 +12,7 @@ from watercast.core.panel import Panel
 from watercast.engine.in_sample import regressors_of
 from watercast.engine.origin_forecast import OriginForecast
 from watercast.engine.settings import PipelineSettings
+from watercast.engine.unused import without_unused_experts
 from watercast.engine.walk import walk_forward
 from watercast.forecasters.base import SLOW_STEPS
 from watercast.io import read
@@ -52,7 +53,7 @@ def backtest(arguments: BacktestArguments) -> "Backtest":
     if arguments.in_sample:
         regressors_of(settings, panel)  # refuse before the work
 
-    origin_forecasts = walk_forward(panel, settings, origins)
+    settings, origin_forecasts = without_unused_experts(settings, walk_forward(panel, settings, origins))
 
     left_out, table = (
         left_out_table(panel, settings, origin_forecasts),

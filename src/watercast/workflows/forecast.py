@@ -12,6 +12,7 @@ from watercast.core.panel import Panel
 from watercast.core.units import volume_per_second
 from watercast.engine.cache import Cache, PrivateCache
 from watercast.engine.settings import PipelineSettings
+from watercast.engine.unused import without_unused_experts
 from watercast.engine.walk import walk_forward
 from watercast.exports.days import step_seconds
 from watercast.exports.request import Request
@@ -81,6 +82,7 @@ def issue_forecast(
     what_if = WhatIf.of(scenarios, settings, origin, request, cache) if scenarios and cache else WhatIf()
 
     # 5. Say what the forecast rests on, and what was left out.
+    settings, (latest,) = without_unused_experts(settings, [latest])
     weights, track = weight_table(panel, settings, latest), track_table(panel, settings, latest)
     left_out = left_out_table(panel, settings, [latest])
     option_notes = (*settings.notes, *_idle_past_only(panel, options))

@@ -27,9 +27,9 @@ from watercast.core.arrays import (
 )
 from watercast.core.calendar import Calendar
 from watercast.core.ridge import reweighted_ridge, towards, towards_zero
+from watercast.features.rain import relative_rain, usual_rain
 from watercast.forecasters.base import Fitted
 from watercast.transforms.settings import OutdoorSettings
-from watercast.transforms.weather.gauges import relative_rain, usual_rain
 
 _COMPARED_WEEKS = (1, 2, 3)
 

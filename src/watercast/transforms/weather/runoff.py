@@ -13,11 +13,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from watercast.cleaning import History
-from watercast.core.arrays import Floats, Ints, linear_reservoir, safe_divide, shift
+from watercast.core.arrays import Floats, Ints, linear_reservoir, shift
 from watercast.core.calendar import Calendar
+from watercast.core.ridge import at_least
+from watercast.features.rain import relative_rain, rises_after_rain, usual_rain
 from watercast.forecasters.base import Fitted
 from watercast.transforms.settings import RunoffSettings
-from watercast.transforms.weather.gauges import relative_rain, usual_rain
 
 _SEASONS = (1, 1j, -1, -1j)  # turns of the year's cosine, which make it peak in each quarter
 _BASE_FLOW_QUANTILE = 0.05
@@ -43,11 +44,9 @@ class Runoff(Fitted):
         week, year = calendar.season, 365 * calendar.day
         flow = np.where(history.observed[series], history.values[series], np.nan)
         slots = _example_slots(flow, calendar, settings)
-        if len(slots) < settings.fewest_examples or not usual[:, series].any():
+        if len(slots) < settings.fewest_examples or not history.shared(rises_after_rain)[series]:
             return None
         rain = relative_rain(history, usual, slice(series, series + 1))[0, : history.origin]
-        if not _rises_after_rain(flow, rain, calendar, settings):
-            return None
 
         span = slots[-1] - slots[0] + week
         heavy_rain = float(np.quantile(rain[rain > 0], settings.heavy_quantile))
@@ -104,27 +103,6 @@ def _example_slots(flow: Floats, calendar: Calendar, settings: RunoffSettings) -
     return slots[:: len(slots) // settings.most_examples + 1]
 
 
-def _rises_after_rain(flow: Floats, rain: Floats, calendar: Calendar, settings: RunoffSettings) -> bool:
-    """Whether the flow rises soon after rain, on several days. A level shift in a wet week is not enough.
-
-    The quick changes in flow and in recent rain are multiplied, and summed by day. The evidence is the total
-    of those sums over their norm, so it is at most the root of the number of days that agree.
-    """
-    # A coarse step splits the response between the rain's own step and the next ones.
-    recent_rain = linear_reservoir(rain, max(calendar.day / 3, 2))
-    both = np.array([flow, recent_rain])
-    weekly_changes = both - shift(both, calendar.season)
-    quick_changes = weekly_changes - shift(weekly_changes, max(calendar.hours(8), 3))
-    in_flow, in_rain = np.where(np.isfinite(quick_changes).all(axis=0), quick_changes, 0)
-
-    by_day = np.bincount(np.arange(len(flow)) // calendar.day, in_flow * in_rain)
-    evidence = safe_divide(by_day.sum(), np.linalg.norm(by_day), 0.0)
-    correlation = safe_divide(by_day.sum(), np.linalg.norm(in_flow) * np.linalg.norm(in_rain), 0.0)
-    return bool(
-        evidence > settings.least_evidence and evidence * correlation > settings.least_evidence_x_correlation
-    )
-
-
 def _effective_rain(rain: Floats, heavy_rain: float, calendar: Calendar, settings: RunoffSettings) -> Floats:
     """(kinds, slots): ways to count the rain that runs off, of which a series takes a positive mixture.
 
@@ -160,9 +138,7 @@ def _fit_weights(
     `routed` is (weights, 2, examples): the routed rain at each example, and a week before it. Saturation
     makes the runoff non-linear in the weights, so each pass fits its tangent at the weights so far.
     """
-    from scipy.optimize import nnls
-
-    weights = np.zeros(len(routed))
+    weights: Floats = np.zeros(len(routed))
     for _ in range(settings.passes):
         full_now, full_before = np.tanh(np.tensordot(weights, routed, 1) / capacity)  # shares of capacity
         errors = change - capacity * (full_now - full_before)
@@ -173,9 +149,7 @@ def _fit_weights(
         weighted = slopes * (recency / np.maximum(np.abs(errors), floor))
         gram = weighted @ slopes.T
         ridge = np.diag(settings.penalty * gram.diagonal() + 1e-9 * gram.trace())
-        # With gram + ridge = L L', the fit is the least squares of L' w against the solution of L z = X y.
-        lower = np.linalg.cholesky(gram + ridge)
-        weights, _ = nnls(lower.T, np.linalg.solve(lower, weighted @ tangent_outcome))
+        weights = at_least(np.zeros(len(weights)), gram + ridge, weighted @ tangent_outcome)
     return weights
 
 

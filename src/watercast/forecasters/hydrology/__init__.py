@@ -1,0 +1,1 @@
+"""Models with a water balance, for rivers and sewers."""

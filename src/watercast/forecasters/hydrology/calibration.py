@@ -1,0 +1,167 @@
+"""Finding a catchment's parameters from its weather and flow.
+
+The search is Levenberg and Marquardt's, on the absolute errors, with a prior for each parameter. The priors
+keep a short record from giving a strange catchment, and hardly matter in a long one. All the simulations of
+an iteration run side by side, and ten iterations usually do, where a global search takes thousands of runs.
+
+Parameters are searched as *scores*: their distances from the prior's centre, in its standard deviations.
+Arrays of scores are (parameters, runs).
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from watercast.core.arrays import Floats, mean
+from watercast.forecasters.hydrology.catchment import Catchment, Storage, simulate
+from watercast.forecasters.hydrology.flows import LOW_FLOW
+from watercast.forecasters.hydrology.settings import SearchSettings
+from watercast.forecasters.hydrology.weather import Weather
+
+
+class _Prior(NamedTuple):
+    centre: float
+    spread: float  # a standard deviation; of the logarithm, if the parameter is positive
+    positive: bool = True
+    highest: float = np.inf
+
+
+# The exchange is only ever a gain, since GR4J's loss grows with the routing store, and so could turn more
+# rain into less flow. `flow_per_depth` and `steady_flow` take the losses instead.
+_PRIORS = {
+    "soil_capacity": _Prior(300, 1.0),
+    "exchange": _Prior(0.001, 2.0, highest=0.1),
+    "routing_capacity": _Prior(70, 1.3),
+    "time_base": _Prior(1.0, 1.0, highest=10),
+    "paved_share": _Prior(0.005, 1.5, highest=1),
+    "evaporation": _Prior(2.0, 0.5),
+    "evaporation_per_degree": _Prior(0.07, 0.04, positive=False),
+    "evaporation_cosine": _Prior(0, 0.5, positive=False),
+    "evaporation_sine": _Prior(0, 0.5, positive=False),
+    "freezing_point": _Prior(0, 3, positive=False),
+    "band_spread": _Prior(2.7, 0.6),
+    "melt_factor": _Prior(3.0, 0.5),
+    "flow_per_depth": _Prior(0.8, 1.5),
+    "steady_flow": _Prior(0, 0.4, positive=False),
+}
+# Kinds of catchment, as scores. The search starts from the one that fits best.
+_KINDS: tuple[dict[str, float], ...] = (
+    {},
+    {"freezing_point": 2},  # higher than its thermometer
+    {"soil_capacity": 1.2, "routing_capacity": 1.2},  # fed by groundwater
+    {"routing_capacity": -1, "time_base": 1.2},  # large
+    {"routing_capacity": -1, "evaporation": 2},  # arid
+    {"routing_capacity": -1, "time_base": -2, "paved_share": 1.5},  # a town
+)
+# The steps that each iteration tries, as (damping, length). Reweighting shortens steps, so some are
+# stretched.
+_STEPS = ((0, 2.5), (0, 1), (0, 0.4), (10, 2), (10, 1), (100, 1.5), (1000, 1), (10_000, 1))
+_LONGEST_STEP = 1.5  # in any score
+_NUDGE = 1e-3  # of a score, for the slopes
+_WARM_UP_DAYS = 365
+
+
+def calibrate(weather: Weather, flow: Floats, settings: SearchSettings) -> Catchment | None:
+    """The catchment that best turns the `weather` into the `flow`, (steps,), which is NaN where unknown.
+
+    None if it explains too little: no more than its many parameters could by chance.
+    """
+    target = _Target(with_warm_up(weather), flow, float(weather.temperature.mean()), settings)
+    scores, cost = target.best_of(target.starting_scores())
+    for _ in range(settings.most_iterations):
+        better_scores, lower_cost = target.best_of(target.steps_from(scores))
+        gain = cost - lower_cost
+        if gain > 0:
+            scores, cost = better_scores, lower_cost
+        if gain < settings.tolerance * target.samples:
+            break
+
+    steady = np.full((len(flow), 1), mean(flow))
+    unexplained = np.abs(target.errors(scores[:, None])).mean() / np.abs(target.errors_of(steady)).mean()
+    if unexplained > settings.most_unexplained - settings.chance_explained / target.samples:
+        return None
+    return target.catchment(scores[:, None])
+
+
+def with_warm_up(weather: Weather) -> Weather:
+    """The `weather` of one run after a copy of its first year, which fills the stores to likely levels."""
+    length = len(weather.precipitation)
+    warm_up = np.arange(min(_WARM_UP_DAYS * weather.steps_a_day, length))
+    return weather.at(np.r_[warm_up, :length][:, None])
+
+
+@dataclass(frozen=True)
+class _Target:
+    """The flow to match, and what it costs to miss it."""
+
+    weather: Weather  # which begins earlier than the flow, with the warm-up
+    flow: Floats
+    mean_temperature: float
+    settings: SearchSettings
+
+    @property
+    def samples(self) -> float:
+        """The number of independent errors."""
+        return np.isfinite(self.flow).sum() / self.weather.steps_a_day / self.settings.days_a_sample
+
+    def catchment(self, scores: Floats) -> Catchment:
+        """The parameters that `scores` stand for."""
+        values = {}
+        for (name, prior), score in zip(_PRIORS.items(), scores, strict=True):
+            distance = prior.spread * score
+            value = prior.centre * np.exp(distance) if prior.positive else prior.centre + distance
+            values[name] = np.minimum(value, prior.highest)
+        return Catchment(mean_temperature=np.array([self.mean_temperature]), **values)
+
+    def simulated(self, catchment: Catchment) -> Floats:
+        """(steps, runs): the flow after the warm-up."""
+        start = Storage.starting(len(catchment.soil_capacity))
+        return simulate(catchment, self.weather, start).flow[-len(self.flow) :]
+
+    def errors(self, scores: Floats) -> Floats:
+        """(known steps, runs): those of the catchments that `scores` stand for."""
+        return self.errors_of(np.maximum(self.simulated(self.catchment(scores)), 0))
+
+    def errors_of(self, simulated: Floats) -> Floats:
+        """(known steps, runs): the errors in a power of the flow, less most of those a few days before."""
+        settings = self.settings
+        errors = (simulated + LOW_FLOW) ** settings.power - (self.flow[:, None] + LOW_FLOW) ** settings.power
+        lag = settings.lasting_days * self.weather.steps_a_day
+        earlier = np.nan_to_num(errors[:-lag])
+        return (errors[lag:] - settings.lasting_share * earlier)[np.isfinite(self.flow[lag:])]
+
+    def best_of(self, scores: Floats) -> tuple[Floats, float]:
+        """The run of least cost, and that cost: the negative log posterior, for Laplace errors."""
+        mean_errors = np.abs(self.errors(scores)).mean(axis=0) + 1e-12
+        costs = self.samples * np.log(mean_errors) + (scores**2).sum(axis=0) / 2
+        return scores[:, costs.argmin()], costs.min()
+
+    def starting_scores(self) -> Floats:
+        """Each of the `_KINDS`, with the area that gives the right mean flow."""
+        scores = np.array([[kind.get(name, 0.0) for kind in _KINDS] for name in _PRIORS])
+        catchment = self.catchment(scores)
+        simulated = self.simulated(replace(catchment, steady_flow=np.zeros(1)))
+        shortfall = mean(self.flow) / simulated[np.isfinite(self.flow)].mean(axis=0)
+        scores[list(_PRIORS).index("flow_per_depth")] = np.log(shortfall) / _PRIORS["flow_per_depth"].spread
+        return scores
+
+    def steps_from(self, scores: Floats) -> Floats:
+        """Where each of the `_STEPS` leads from `scores`, (parameters,), along the errors' tangents."""
+        identity = np.eye(len(scores))
+        around = self.errors(np.column_stack([scores, scores[:, None] + _NUDGE * identity]))
+        errors, slopes = around[:, 0], (around[:, 1:] - around[:, :1]) / _NUDGE
+
+        # Dividing a squared error by its size makes it an absolute one.
+        mean_error = np.abs(errors).mean() + 1e-12
+        sizes = np.maximum(np.abs(errors), self.settings.error_floor * mean_error)
+        weighted = slopes.T * (self.samples / (len(errors) * mean_error * sizes))
+        curvature, gradient = weighted @ slopes + identity, weighted @ errors + scores
+
+        steps = np.column_stack(
+            [
+                -length * np.linalg.solve(curvature + damping * identity, gradient)
+                for damping, length in _STEPS
+            ]
+        )
+        return scores[:, None] + steps / np.maximum(np.abs(steps).max(axis=0) / _LONGEST_STEP, 1)
