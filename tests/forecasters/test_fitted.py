@@ -11,8 +11,8 @@ from watercast.engine.packing import pack, unpack
 from watercast.forecasters import MODELS, Fitted, Quantiles
 from watercast.forecasters.regression.exported import export
 
-STEPS = {"sub-daily": HOUR, "daily": Span(1, "day"), "annual": Span(12, "month")}
-ORIGINS = {"sub-daily": 4 * WEEK, "daily": 300, "annual": 20}
+STEPS = {"sub-daily": HOUR, "daily": Span(1, "day"), "monthly": Span(1, "month"), "annual": Span(12, "month")}
+ORIGINS = {"sub-daily": 4 * WEEK, "daily": 300, "monthly": 40, "annual": 20}
 
 
 def histories(cadence):

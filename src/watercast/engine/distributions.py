@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from watercast.core.arrays import Floats, fillna
+from watercast.core.arrays import Floats, fillna, safe_divide
 from watercast.core.calendar import Calendar
 from watercast.engine.experts import ExpertForecasts
 from watercast.uncertainty import CalibrationWindow, Distribution, calibrated
 from watercast.uncertainty.distribution import MEDIAN, SCORES, laplace_score
 
-_MODEL_QUANTILES = 0.5  # the say of a model's own quantiles against past errors, if it had all the weight
+_MOST_SAY = 0.7  # of the models' own quantiles in the spread; past errors always have the rest
+# Weekly and monthly errors are so few that one spell in a wrong unit would swamp them for years. So their
+# spread counts for at most this many times the models' own.
+_WIDEST_MONTHLY_SPREAD = 2
 
 
 def issued_distribution(
@@ -30,14 +33,14 @@ def issued_distribution(
         window, calendar, floor, ceiling, np.maximum(silent - usually_silent, 0)[:, None]
     )
     if latest.quantile_offsets:
-        distribution = _with_model_quantiles(distribution, latest.quantile_offsets, weights)
+        distribution = _with_model_quantiles(distribution, latest.quantile_offsets, weights, calendar)
     if latest.shift_margin.any():
         distribution = _with_shift_margin(distribution, latest.shift_margin)
     return distribution.within(floor, ceiling)
 
 
 def _with_model_quantiles(
-    distribution: Distribution, offsets: dict[int, Floats], weights: Floats
+    distribution: Distribution, offsets: dict[int, Floats], weights: Floats, calendar: Calendar
 ) -> Distribution:
     """Average the spread with that of the models that give quantiles, each by its weight in the forecast.
 
@@ -46,11 +49,14 @@ def _with_model_quantiles(
     """
     shares = {expert: weights[expert] * np.isfinite(own[0]) for expert, own in offsets.items()}
     total = sum(shares.values())
-    theirs = sum(share * fillna(offsets[expert], 0.0) for expert, share in shares.items())
-    ours = distribution.quantiles - distribution.median
-    blended = (1 - _MODEL_QUANTILES * total) * ours + _MODEL_QUANTILES * theirs
-    alone = theirs / np.where(total > 0, total, np.nan)
-    quantiles = distribution.median + np.where(distribution.has_spread, blended, alone)
+    weighted = sum(share * fillna(offsets[expert], 0.0) for expert, share in shares.items())
+    of_models, of_errors = safe_divide(weighted, total), distribution.quantiles - distribution.median
+    if calendar.step.cadence == "monthly":
+        widest = np.where(of_models[-1] > 0, _WIDEST_MONTHLY_SPREAD * np.abs(of_models), np.inf)
+        of_errors = np.clip(of_errors, -widest, widest)
+    say = np.minimum(total, _MOST_SAY)
+    blended = (1 - say) * of_errors + say * fillna(of_models, 0.0)
+    quantiles = distribution.median + np.where(distribution.has_spread, blended, of_models)
     quantiles[MEDIAN] = distribution.median
     return distribution.with_quantiles(quantiles)
 

@@ -140,8 +140,8 @@ def _combined(
     calendar: Calendar,
     settings: PipelineSettings,
 ) -> Combination:
-    """The pool's combination. The naive forecast always runs, but outside the pool it gets zero weight."""
-    in_pool = np.arange(len(settings.experts) - len(settings.pool), len(settings.experts))
+    """The pool's combination. The yardsticks always run, but outside the pool they get zero weight."""
+    in_pool = np.flatnonzero([expert in settings.pool for expert in settings.experts])
     if (ever_forecast := np.isfinite(experts[..., 0]).any(axis=(0, 2))[in_pool]).any():
         in_pool = in_pool[ever_forecast]  # the others would only cost time
     is_skipped = np.isin(window.targets(experts.shape[-1]), calendar.slots[list(settings.skipped)])

@@ -4,8 +4,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Self
 
+from watercast.core.calendar import Calendar
 from watercast.core.days_off import DaysOff
 from watercast.core.errors import InputError, mention, require_extra
 from watercast.core.grid import DAY, Span
@@ -18,7 +20,7 @@ from watercast.forecasters import NAIVE, Expert, choose_pool
 from watercast.forecasters.annual.growth import Growth
 from watercast.forecasters.base import SLOW_STEPS
 from watercast.forecasters.neural.chronos import Chronos
-from watercast.forecasters.registry import family
+from watercast.forecasters.registry import CLIMATOLOGY, family
 from watercast.io.idle_options import no_effect
 from watercast.io.registers import refuse_registers
 from watercast.options.kinds import plain_text
@@ -29,7 +31,13 @@ from watercast.uncertainty.levels import LEVELS, parse_levels, with_default_leve
 _FALLBACK_PRIOR = 1e-4  # so little that the model counts only where no other has a forecast
 # Seconds: just over two years. Beyond it growth matters most, and the direct models have seen no such lead.
 _LONGEST_MONTHLY_HORIZON = 750 * DAY
-_WITHOUT_DRIVERS = ("naive", "profile", "drift", "trend")  # of the models for annual and monthly data
+_WITHOUT_DRIVERS = (
+    "naive",
+    "climatology",
+    "profile",
+    "drift",
+    "trend",
+)  # of the models for annual and monthly data
 
 
 @dataclass(frozen=True)
@@ -89,8 +97,19 @@ class PipelineSettings:
 
     @property
     def experts(self) -> tuple[Expert, ...]:
-        """The pool, beginning with the naive forecast, which is always run as the yardstick."""
-        return self.pool if self.pool[0].name == NAIVE.name else (NAIVE, *self.pool)
+        """The pool and the yardsticks, which are always run. The naive forecast comes first.
+
+        Where the season is a year, climatology is the second yardstick.
+        """
+        names = {expert.name for expert in self.pool}
+        first = [] if NAIVE.name in names else [NAIVE]
+        last = [CLIMATOLOGY] if self._season_is_year and CLIMATOLOGY.name not in names else []
+        return (*first, *self.pool, *last)
+
+    @cached_property
+    def _season_is_year(self) -> bool:
+        calendar = Calendar.of(self.horizon.grid, 1, DaysOff())
+        return not calendar.daily and calendar.season > 1
 
 
 def days_off_of(options: CalendarOptions) -> DaysOff:

@@ -31,7 +31,7 @@ POOLS: Pools = {
         "gr4j": 0.4,
         "gr4j-network": 1.3,
     },
-    "monthly": {"naive": 0.02, "profile": 0.1, "linear": 0.2, "boosting": 0.15, "drift": 0.15, "trend": 0.38},
+    "monthly": {"naive": 0.1, "climatology": 0.2, "structural": 0.7},
     "annual": {
         "naive": 0.08,
         "drift": 0.1,

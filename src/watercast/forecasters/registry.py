@@ -19,6 +19,8 @@ from watercast.forecasters.daily.kz_linear import KZLinear
 from watercast.forecasters.daily.kz_sum import KZSum
 from watercast.forecasters.hydrology.gr4j import GR4J
 from watercast.forecasters.hydrology.network import GR4JNetwork
+from watercast.forecasters.monthly.climatology import Climatology
+from watercast.forecasters.monthly.structural import Structural
 from watercast.forecasters.neural.chronos import Chronos
 from watercast.forecasters.neural.network import Perceptron
 from watercast.forecasters.papers import climate
@@ -58,6 +60,8 @@ MODELS: dict[str, Model] = {
     "gr4j": GR4J(),
     "gr4j-network": GR4JNetwork(),
     **climate.SPECIALISTS,
+    "climatology": Climatology(),
+    "structural": Structural(),
     "drift": Drift(),
     "trend": Trend(),
     "growth": Growth(),
@@ -85,6 +89,7 @@ class Expert:
 
 
 NAIVE = Expert("naive", MODELS["naive"])
+CLIMATOLOGY = Expert("climatology", MODELS["climatology"])
 _PAPER_NAMES = {name.lower(): name for name in TABLE_1}
 # Each model gets a column in tables that also have these.
 _COLUMNS = re.compile(

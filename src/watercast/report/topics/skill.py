@@ -91,19 +91,23 @@ def conclusion(comparison: Comparison, benchmark: str) -> str:
 
 
 def tests_table(comparisons: dict[str, Comparison], naive: str, remark: str = "") -> Table:
-    """The tests against the naive forecast and the best of the other models."""
+    """The tests against the naive forecast, climatology if it ran, and the best of the other models."""
     # A model that ran at only a few of the origins cannot be called the best.
     enough = comparisons["naive"].origins / 2
     others = {
         m: c for m, c in comparisons.items() if m != "naive" and c.origins > enough and np.isfinite(c.skill)
     }
-    chosen = {f"naive, {naive}": comparisons["naive"]}
+    labels = {"naive": f"naive, {naive}"}
+    if "climatology" in others:
+        labels["climatology"] = "climatology, the median for the time of year"
     if others:
-        best = min(others, key=lambda model: others[model].skill)
-        if others[best].skill < comparisons["naive"].skill:
-            chosen[f"{best}, the best single model"] = others[best]
-        else:
-            chosen = {f"naive, {naive}, also the best single model": comparisons["naive"]}
+        best = min(["naive", *others], key=lambda model: comparisons[model].skill)
+        labels[best] = (
+            f"{labels[best]}, also the best single model"
+            if best in labels
+            else f"{best}, the best single model"
+        )
+    chosen = {label: comparisons[model] for model, label in labels.items()}
     return Table("Is the gain real?", list(_rows(chosen)), f"{_METHOD} {remark}")
 
 

@@ -1,0 +1,1 @@
+"""Models of weekly, monthly and quarterly data, whose season is the year."""

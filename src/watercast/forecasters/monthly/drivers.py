@@ -1,0 +1,64 @@
+"""The effect of the drivers that are known ahead, for the structural model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from watercast.cleaning import History
+from watercast.core.arrays import Bools, Floats, fillna, mean_and_std, safe_divide
+from watercast.features.trajectories import driver_values
+
+# The usual effect of a driver's standard deviation, in standard deviations of the series' anomaly.
+_USUAL_EFFECT = 1.0
+_USUAL_LATE_EFFECT = 0.2  # a slot later, as when last month's rain still feeds a river
+_PASSES = 3  # of widening the priors
+_LEAST_VARIANCE = 1e-18  # so that an exact fit has a likelihood
+
+
+class Regression(NamedTuple):
+    """Many regressions at once, along the leading axes."""
+
+    effects: Floats  # (..., columns)
+    residuals: Floats  # (..., slots)
+    variance: Floats  # of the noise
+    log_likelihood: Floats  # with the effects integrated out, less a constant
+
+
+def driver_columns(history: History, slots: int) -> Floats:
+    """Each known driver, and each again a slot late, over the last `slots` and the horizon.
+
+    The result is (series, columns, slots and horizon). A column is scaled so that its usual effect is 1, and
+    is 0 where its driver is unknown or never varied.
+    """
+    known = [driver for driver in history.drivers if driver.known_ahead]
+    length = slots + history.horizon
+    values = np.zeros((len(history.values), len(known), length))
+    for column, driver in enumerate(known):
+        values[:, column] = driver_values(history, driver)[:, -length:]
+    centre, std = mean_and_std(values[..., :slots])
+    now = fillna(safe_divide(values - centre, std), 0.0)
+    late = np.concatenate([now[..., :1], now[..., :-1]], axis=-1)
+    return np.concatenate([_USUAL_EFFECT * now, _USUAL_LATE_EFFECT * late], axis=1)
+
+
+def bayesian_regression(columns: Floats, outcome: Floats, counted: Bools) -> Regression:
+    """Regress `outcome`, (..., slots), on `columns`, (..., columns, slots), in the slots that are `counted`.
+
+    An effect's prior has the variance of the noise. An effect that proves larger than that is fitted again
+    under a prior of its own size. So weak drivers are shrunk, and one that explains nearly all is not.
+    """
+    evident, count = columns * counted[..., None, :], counted.sum(axis=-1)
+    gram, moment = (evident @ evident.mT).astype(float), evident @ outcome[..., None]
+
+    next_priors: Floats = np.ones(gram.shape[-1])
+    for _ in range(_PASSES if columns.size else 1):
+        prior_variances = next_priors
+        precision = gram + np.eye(gram.shape[-1]) / prior_variances[..., None]
+        effects = np.linalg.solve(precision, moment)[..., 0]
+        residuals = outcome - (effects[..., None, :].astype(columns.dtype) @ columns)[..., 0, :]
+        mean_square = (residuals**2 * counted).sum(axis=-1) / count + _LEAST_VARIANCE
+        next_priors = np.maximum(effects**2 / mean_square[..., None], 1)
+
+    variance = mean_square + (effects**2 / prior_variances).sum(axis=-1) / count
+    cost_of_effects = np.linalg.slogdet(precision).logabsdet + np.log(prior_variances).sum(axis=-1)
+    return Regression(effects, residuals, variance, -(count * np.log(variance) + cost_of_effects) / 2)
