@@ -82,7 +82,7 @@ def test_when_the_next_day_comes_then_only_its_forecast_is_made_and_it_equals_a_
     cache = Cache(stored)
 
     np.testing.assert_array_equal(issue(cache, origin=ORIGIN + 24), fresh)
-    assert asked == [ORIGIN + 24] * 2  # the second finds that a downpour would change little
+    assert asked == [ORIGIN + 24]
     assert len(cache.added) == 1
 
 

@@ -107,6 +107,7 @@ def test_when_scenarios_are_columns_in_another_unit_then_they_are_of_the_rain():
     ("scenarios", "message"),
     [
         (futures({"old": [1, 2, 3]}, "scenario", start=5), 'scenario "old" has no .* in the horizon'),
+        (futures({"wet": [9, 0, 9]}, "scenario").iloc[::2], "2 days apart"),
         (futures(STORMS), "is an ensemble"),
     ],
 )

@@ -5,7 +5,7 @@ for each refit and view, and one for the block of forecasts that each refit serv
 """
 
 from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain, groupby
@@ -44,10 +44,10 @@ class Rerun:
     history: History
     floor: Floats
 
-    def under(self, future: Mapping[int, Floats], skipped: Collection[int] = ()) -> ExpertForecasts:
-        """The answer if the drivers had this `future`. It leaves out the `skipped` experts, by position."""
+    def under(self, future: Mapping[int, Floats], asked: Container[int]) -> ExpertForecasts:
+        """The answer if the drivers had this `future`. Only the experts at the positions `asked` run."""
         settings, predictors = self.settings, enumerate(self.fit.predictors)
-        fit = replace(self.fit, predictors=["skipped" if at in skipped else each for at, each in predictors])
+        fit = replace(self.fit, predictors=[each if at in asked else "not asked" for at, each in predictors])
         history = self.history.with_future(future)
         answer = predict_experts(settings.experts, fit, history, settings.steered, settings.on_error)
         np.maximum(answer.forecasts, self.floor, out=answer.forecasts)
@@ -145,7 +145,7 @@ class ExpertRunner:
         answers = {}
         fit = self._joined([batch_fit() for batch_fit in fits])
         for query in queries:
-            answer = answers[query] = self._prepared(query, fit).under({})
+            answer = answers[query] = self._prepared(query, fit).under({}, range(len(fit.predictors)))
             if self._cache is not None and not answer.failures:  # a model that failed may work next time
                 self._cache.put(self._key(query, refit), answer)
         return answers

@@ -33,7 +33,8 @@ class WeatherRuns:
         An ensemble and a missing forecast matter to all. The error of a rain forecast, and a gap in the
         record of rain, matter only to a series that rises after rain.
         """
-        matters_to_all = any(outlook.members is not None or outlook.lacks_forecast for outlook in outlooks)
+        has_members = any(outlook.members is not None for outlook in outlooks)
+        matters_to_all = has_members or any(outlook.lacks_forecast for outlook in outlooks)
         rises = _rises_after_rain(outlooks, replay, rerun)
         if not (matters_to_all or rises.any()):
             return None
@@ -41,8 +42,12 @@ class WeatherRuns:
         if not futures[0]:  # the record is too short to draw from
             return None
 
+        # Where the futures only widen the bounds of demand, the weightiest expert can speak for all.
+        asked = _weighty_experts(replay)[: None if has_members or rises.any() else 1]
         distinct = {_fingerprint(future): future for future in futures}  # many may be dry throughout
-        by_fingerprint = {key: _answer(future, replay, rerun) for key, future in distinct.items()}
+        by_fingerprint = {
+            key: _completed(rerun.under(future, asked), replay) for key, future in distinct.items()
+        }
         answers = [by_fingerprint[_fingerprint(future)] for future in futures]
         flows = np.stack([replay.combining(answer) for answer in answers])
         has_rain_error = rises & any(outlook.has_single_rain_forecast for outlook in outlooks)
@@ -73,16 +78,17 @@ class WeatherRuns:
         )
 
 
-def _answer(future: WeatherFuture, replay: Replay, rerun: Rerun) -> ExpertForecasts:
-    """The experts' answer to one future. One that is skipped, or fails, moves as the others do."""
-    latest, weights = replay.latest, replay.combined.weights[-1]
-    greatest_weights = weights.max(axis=(1, 2))
+def _weighty_experts(replay: Replay) -> list[int]:
+    """The positions of the experts that are worth running again, the weightiest first."""
+    greatest_weights = replay.combined.weights[-1].max(axis=(1, 2))
     least_first = np.argsort(greatest_weights, kind="stable")
-    skipped = least_first[greatest_weights[least_first].cumsum() <= _NEGLIGIBLE_WEIGHT]
-    answer = rerun.under(future, skipped.tolist())
+    return least_first[greatest_weights[least_first].cumsum() > _NEGLIGIBLE_WEIGHT][::-1].tolist()
 
-    changes = answer.forecasts - latest.forecasts
-    weights = weights * np.isfinite(changes)
+
+def _completed(answer: ExpertForecasts, replay: Replay) -> ExpertForecasts:
+    """An answer to other weather, in which an expert that was not asked or failed moves as the rest do."""
+    latest, changes = replay.latest, answer.forecasts - replay.latest.forecasts
+    weights = replay.combined.weights[-1] * np.isfinite(changes)
     mean_change = safe_divide((weights * fillna(changes, 0.0)).sum(axis=0), weights.sum(axis=0), 0.0)
     return replace(
         latest,
@@ -98,12 +104,14 @@ def _answer(future: WeatherFuture, replay: Replay, rerun: Rerun) -> ExpertForeca
 def _rises_after_rain(outlooks: Sequence[Outlook], replay: Replay, rerun: Rerun) -> Bools:
     """(series,): those with runoff, and those whose forecast a downpour raises by over its usual error.
 
-    The second test finds the models that read the rain themselves, as a catchment model does.
+    The second test is for the experts that see the whole series and read the rain themselves, as a catchment
+    model does.
     """
-    has_runoff = replay.latest.has_runoff
-    if has_runoff.all() or not (downpour := with_downpour(outlooks, rerun.history)):
+    has_runoff, experts = replay.latest.has_runoff, rerun.settings.experts
+    asked = [index for index in _weighty_experts(replay) if experts[index].model.needs.view == "whole"]
+    if has_runoff.all() or not asked or not (downpour := with_downpour(outlooks, rerun.history)):
         return has_runoff
-    rise = mean(replay.combining(_answer(downpour, replay, rerun)) - replay.combined.forecasts[-1])
+    rise = mean(replay.combining(rerun.under(downpour, asked)) - replay.combined.forecasts[-1])
     usual_error = mean(np.abs(replay.outcomes - replay.combined.forecasts), axis=(0, 2))
     return has_runoff | (rise > usual_error)
 

@@ -8,13 +8,15 @@ import numpy as np
 
 from watercast.core.arrays import Floats, fillna, pad, resize
 from watercast.core.errors import InputError, mention
-from watercast.core.grid import DAY
+from watercast.core.grid import DAY, Span
 from watercast.core.panel import Covariate, Ensemble
 from watercast.core.rain import rain_like
+from watercast.core.words import number
 from watercast.io.covariates import load_covariates
 from watercast.io.grids.aligning import Aligner
+from watercast.io.grids.spacing import typical_gap
 from watercast.io.joining import by_series
-from watercast.io.log import Log
+from watercast.io.log import Log, counted
 from watercast.io.members import EnsembleVariable
 from watercast.io.quantities import How, as_depth, in_unit, is_volume
 from watercast.io.reading import Reading
@@ -56,6 +58,8 @@ def read_weather_scenarios(
                         f"Check its dates, or give a longer {mention('horizon')}.",
                         source=table.source,
                     )
+                if index in rains and (future > 0).any():
+                    log.remarks.append(_as_understood(name, covariates[index], future, data.panel.grid.step))
                 changed[index] = _assuming(covariates[index], future, index in rains, origin)
             panels[name] = replace(data.panel, covariates=tuple(changed))
     if not panels:
@@ -95,6 +99,13 @@ def _on_grid(
     series_rows, rows = series_rows_for(records.ids, data.series)
     if series_rows.max() < 0:  # it is of series that are not forecast
         return np.full((1, 1), np.nan)
+    if is_rain and seconds <= DAY < (gap := typical_gap([records])):
+        raise InputError(
+            f'the rows of "{variable.name}" are {gap / DAY:.3g} days apart, so each may be the rain of '
+            "one day or of several.",
+            "List every day, with 0 where it is dry.",
+            at=records.place(1),
+        )
     how: How = "rain" if is_rain else "sum" if is_volume(covariate.name, covariate.unit) else "mean"
     variable = replace(variable, unit=variable.unit or covariate.unit)
     aligner = Aligner(records, series_rows, panel.grid, panel.length)
@@ -109,6 +120,16 @@ def _on_grid(
             source=records.sources[0],
         )
     return by_series(variable.name, values, rows)
+
+
+def _as_understood(scenario: str, covariate: Covariate, rain: Floats, step: Span) -> str:
+    """A scenario's wettest row in a sentence, which shows how its depths were spread over the steps."""
+    wettest = fillna(rain[np.nansum(rain, axis=1).argmax()], 0.0)
+    highest = f"{number(wettest.max())} {covariate.unit}".strip()
+    return (
+        f'Scenario "{scenario}" has rain in {counted(len(wettest[wettest > 0]), "step")} of {step}, '
+        f"at most {highest} in one."
+    )
 
 
 def _assuming(covariate: Covariate, future: Floats, is_rain: bool, origin: int) -> Covariate:
