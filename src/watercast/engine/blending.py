@@ -26,7 +26,13 @@ class Blended:
 
 
 def blend(
-    experts: Floats, outcomes: Floats, origins: Ints, floors: Floats, grid: Grid, levels: Sequence[float]
+    experts: Floats,
+    outcomes: Floats,
+    origins: Ints,
+    floors: Floats,
+    grid: Grid,
+    levels: Sequence[float],
+    settings: CombinationSettings,
 ) -> Blended:
     """Combine `experts`, (origins, models, series, leads), whose `origins` are positions in order.
 
@@ -40,7 +46,7 @@ def blend(
     # The combination takes origins as evenly spaced, so an outcome that it would use too soon is left out.
     first_used_at = np.minimum(np.arange(count)[:, None] + delay, count - 1)
     timely = np.where((targets < origins[first_used_at])[:, None], outcomes, np.nan)
-    combined = combine(experts, timely, spacing, np.ones(models), 1.0, calendar, CombinationSettings())
+    combined = combine(experts, timely, spacing, np.ones(models), 1.0, calendar, settings)
     forecasts, disagreement = combined.forecasts, combined.disagreement(experts)
 
     by_origin, next_calibration = [], 0

@@ -1,6 +1,7 @@
 """From the pool's forecasts at a run of origins to one forecast at each, with the weights behind it."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +11,13 @@ from watercast.combine.selection import choose
 from watercast.combine.stepwise import select
 from watercast.core.arrays import Floats, fillna, safe_divide
 from watercast.core.calendar import Calendar
+from watercast.core.errors import InputError
+from watercast.options.combining import WeightOptions
 from watercast.uncertainty.window import outcome_delay
+
+# The penalties among which plain BOA chooses, spanning those of Berrisch and Ziel (2023). The first serves
+# until there are outcomes, and in the selection of a subset.
+_PLAIN_PENALTIES = (2.0**11, 2.0**15, 2.0**7, 2.0**3, 0.0)
 
 
 @dataclass(frozen=True)
@@ -19,12 +26,36 @@ class CombinationSettings:
 
     choose: str | None = None  # "best" or "consistent" to use one model; None to blend
     select: bool = False  # blend a subset, chosen stepwise for each series
-    by_performance: bool = (
-        True  # multiply BOA's weights by those from the errors pooled over leads and series
-    )
+    by_performance: bool = True  # multiply BOA's weights by those from errors pooled over leads and series
     smoothing_hours: tuple[float, ...] = (48, 3)  # of the weights across leads; each series takes the better
     forget: float = 0.02  # the share of BOA's regret that is forgotten at each origin
+    penalties: tuple[float, ...] = ()  # if given, these smooth the weights, and not `smoothing_hours`
+    fixed_share: float = 0.0  # of BOA's weight, that is spread evenly
+    gain: float = 1.0  # scales BOA's learning rate
     performance: PerformanceSettings = field(default_factory=PerformanceSettings)
+
+    @classmethod
+    def of(cls, options: WeightOptions, default: str = "performance") -> Self:
+        """Check and read the options. Plain BOA, as in profoc, forgets nothing unless it is told to."""
+        method = (options.combine or default).lower()
+        if method not in ("performance", "boa"):
+            problem = f'"{options.combine}" is no way to combine.'
+            raise InputError(problem, "Write performance or boa.", option="combine")
+        usual = cls(by_performance=False, forget=0, penalties=_PLAIN_PENALTIES) if method == "boa" else cls()
+        return cls(
+            by_performance=usual.by_performance,
+            forget=usual.forget if options.boa_forget is None else options.boa_forget,
+            penalties=options.boa_smoothing or usual.penalties,
+            fixed_share=options.boa_fixed_share or usual.fixed_share,
+            gain=options.boa_gain or usual.gain,
+        )
+
+    def boa(self, calendar: Calendar) -> BOA:
+        """The settings of BOA itself. Smoothing over a width in slots takes a penalty of its square."""
+        widths = [calendar.hours(hours) if hours else 0 for hours in self.smoothing_hours]  # 0 for none
+        penalties = self.penalties or [float(width**2) for width in widths]
+        distinct = tuple(dict.fromkeys(penalties))
+        return BOA(smoothing=distinct, forget=self.forget, fixed_share=self.fixed_share, gain=self.gain)
 
 
 @dataclass(frozen=True)
@@ -58,17 +89,15 @@ def combine(
         weights = choose(experts, outcomes, priors, delay, for_all=settings.choose == "consistent") * 1.0
         return Combination(safe_divide((weights * fillna(experts, 0.0)).sum(1), weights.sum(1)), weights)
 
-    widths = [calendar.hours(hours) if hours else 0 for hours in settings.smoothing_hours]  # 0 for none
-    penalties = tuple(dict.fromkeys(float(width**2) for width in widths))
+    boa = settings.boa(calendar)
     if settings.select:
-        subset = select(experts, outcomes, delay, calendar.day, BOA(smoothing=penalties[:1]))
+        subset = select(experts, outcomes, delay, calendar.day, BOA(smoothing=boa.smoothing[:1]))
         experts = np.where(subset, experts, np.nan)
     multipliers = np.broadcast_to(prior_multipliers, experts.shape)
     if settings.by_performance:
         multipliers = multipliers * performance_weights(
             experts, outcomes, priors, delay, calendar.day, settings.performance
         )
-    boa = BOA(smoothing=penalties, forget=settings.forget)
     learned = aggregate(experts[..., None, :], outcomes, priors, boa, delay, multipliers)
 
     lowest, highest = np.fmin.reduce(experts, axis=1), np.fmax.reduce(experts, axis=1)

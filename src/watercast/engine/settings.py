@@ -31,13 +31,8 @@ from watercast.uncertainty.levels import LEVELS, parse_levels, with_default_leve
 _FALLBACK_PRIOR = 1e-4  # so little that the model counts only where no other has a forecast
 # Seconds: just over two years. Beyond it growth matters most, and the direct models have seen no such lead.
 _LONGEST_MONTHLY_HORIZON = 750 * DAY
-_WITHOUT_DRIVERS = (
-    "naive",
-    "climatology",
-    "profile",
-    "drift",
-    "trend",
-)  # of the models for annual and monthly data
+# Of the models for annual and monthly data.
+_WITHOUT_DRIVERS = ("naive", "climatology", "profile", "drift", "trend")
 
 
 @dataclass(frozen=True)
@@ -67,10 +62,13 @@ class PipelineSettings:
         combination = _combination(options, grid.step)
         horizon = Length.horizon(options.horizon, grid)
         pool, notes = _pool(panel, options, horizon, scenarios)
+        is_plain_boa = not (combination.by_performance or combination.choose)
+        if is_plain_boa:
+            pool = _with_equal_priors(pool)
         window = Length.parse(options.window, "window", grid) if options.window else None
 
         from_preset = bool(preset) or not options.models
-        steerable = grid.step.cadence in SLOW_STEPS and from_preset and not scenarios
+        steerable = grid.step.cadence in SLOW_STEPS and from_preset and not (scenarios or is_plain_boa)
         notes += [*idle_calendar(panel, options), *idle_method(options, len(pool), steerable)]
         if window and window.after(0) >= panel.length:
             notes.append(no_effect("--window", f"the whole history is no longer than {window.span}"))
@@ -118,7 +116,7 @@ def days_off_of(options: CalendarOptions) -> DaysOff:
 
 
 def _combination(options: MethodOptions, step: Span) -> CombinationSettings:
-    """One model, a subset or all. The paper's sub-daily method blends a subset."""
+    """One model, a subset or all. The paper blends by plain BOA, and for sub-daily data only a subset."""
     choose = options.choose and options.choose.lower()
     if choose not in (None, "best", "consistent"):
         raise InputError(
@@ -127,8 +125,10 @@ def _combination(options: MethodOptions, step: Span) -> CombinationSettings:
     if choose and options.select:
         problem = f"{mention('choose')} takes one model and {mention('select')} blends several."
         raise InputError(problem, "Give one of them.")
-    as_in_paper = step.cadence == "sub-daily" and (options.preset or "").lower() == "paper" and not choose
-    return CombinationSettings(choose, options.select or as_in_paper)
+    is_paper = (options.preset or "").lower() == "paper"
+    weighting = CombinationSettings.of(options, default="boa" if is_paper else "performance")
+    selects_as_paper = is_paper and step.cadence == "sub-daily" and not choose
+    return replace(weighting, choose=choose, select=options.select or selects_as_paper)
 
 
 def _on_error(given: str | None) -> OnError:
@@ -187,6 +187,11 @@ def _following_drivers(pool: tuple[Expert, ...], from_preset: bool) -> tuple[Exp
             f"Add one that does, such as growth or per-head, or drop {mention('models')}.",
         )
     return pool
+
+
+def _with_equal_priors(pool: tuple[Expert, ...]) -> tuple[Expert, ...]:
+    """Plain BOA favours no model at the start. One that is only a fallback stays so."""
+    return tuple(e if e.prior == _FALLBACK_PRIOR else replace(e, prior=Expert.prior) for e in pool)
 
 
 def _with_source(pool: tuple[Expert, ...], source: str) -> tuple[Expert, ...]:

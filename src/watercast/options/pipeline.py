@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from watercast.options.combining import WeightOptions
 from watercast.options.kinds import (
     Duration,
     File,
@@ -34,7 +35,7 @@ class CleaningOptions(CalendarOptions, WorkerOptions):
 
 
 @dataclass(kw_only=True)
-class MethodOptions(CleaningOptions):
+class MethodOptions(CleaningOptions, WeightOptions):
     """The method"""
 
     horizon: Duration = Duration(

@@ -11,6 +11,7 @@ from watercast.core.arrays import Floats, Ints, mean
 from watercast.core.errors import InputError, mention
 from watercast.core.panel import GROUP
 from watercast.engine.blending import blend
+from watercast.engine.combination import CombinationSettings
 from watercast.engine.horizon import MOST_STEPS
 from watercast.io import limits
 from watercast.io.forecasts import GivenForecasts, read_forecasts
@@ -44,9 +45,9 @@ def aggregate(arguments: AggregateArguments) -> "Aggregate":
     >>> past = watercast.backtest("inflow.csv", horizon="24h", models=["naive", "profile"]).table
     >>> watercast.aggregate(past, forecasts=["naive", "profile"]).weights
     """
-    levels = parse_levels(arguments.level)
+    levels, settings = parse_levels(arguments.level), CombinationSettings.of(arguments)
     given = read_forecasts(arguments.data, build(ReadOptions, stated(arguments)), arguments)
-    ours, crps, weights = _combined(given, with_default_levels(levels))
+    ours, crps, weights = _combined(given, with_default_levels(levels), settings)
     forecast = ours["forecast"]
 
     names = _names(given.models)
@@ -104,7 +105,9 @@ class Aggregate(Result):
         return [Blend(self.panel, self.models, self.full_table, self.weights, self.scores, self.summary)]
 
 
-def _combined(given: GivenForecasts, levels: Sequence[float]) -> tuple[dict[str, Floats], Floats, Floats]:
+def _combined(
+    given: GivenForecasts, levels: Sequence[float], settings: CombinationSettings
+) -> tuple[dict[str, Floats], Floats, Floats]:
     """By row: the columns of the forecast, its CRPS, and the weights, (models, rows)."""
     count, models = given.forecasts.shape
     columns: dict[str, Floats] = {}
@@ -121,7 +124,7 @@ def _combined(given: GivenForecasts, levels: Sequence[float]) -> tuple[dict[str,
         origins = given.origins[rows[first]]
         floors = np.where(first_negative[members] < origins[:, None], -np.inf, 0.0)[..., None]
 
-        blended = blend(experts, outcomes, origins, floors, given.panel.grid, levels)
+        blended = blend(experts, outcomes, origins, floors, given.panel.grid, levels, settings)
 
         for name, values in blended.columns.items():
             columns.setdefault(name, np.empty(count))[rows] = values[cutoff, series, lead]
