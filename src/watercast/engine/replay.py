@@ -142,7 +142,7 @@ def _combined(
 ) -> Combination:
     """The pool's combination. The yardsticks always run, but outside the pool they get zero weight."""
     in_pool = np.flatnonzero([expert in settings.pool for expert in settings.experts])
-    if (ever_forecast := np.isfinite(experts[:, in_pool, :, 0]).sum(axis=(0, 2)) > 0).any():
+    if (ever_forecast := np.isfinite(experts[..., 0]).sum(axis=(0, 2))[in_pool] > 0).any():
         in_pool = in_pool[ever_forecast]  # the others would only cost time
     is_skipped = np.isin(window.targets(experts.shape[-1]), calendar.slots[list(settings.skipped)])
     of_pool = combine(
