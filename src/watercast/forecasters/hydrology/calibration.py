@@ -34,7 +34,8 @@ _PRIORS = {
     "exchange": _Prior(0.001, 2.0, highest=0.1),
     "routing_capacity": _Prior(70, 1.3),
     "time_base": _Prior(1.0, 1.0, highest=10),
-    "paved_share": _Prior(0.005, 1.5, highest=1),
+    "paved_share": _Prior(0.01, 2.0, highest=3),
+    "paved_days": _Prior(0.3, 1.2),
     "evaporation": _Prior(2.0, 0.5),
     "evaporation_per_degree": _Prior(0.07, 0.04, positive=False),
     "evaporation_cosine": _Prior(0, 0.5, positive=False),
@@ -43,6 +44,7 @@ _PRIORS = {
     "band_spread": _Prior(2.7, 0.6),
     "melt_factor": _Prior(3.0, 0.5),
     "flow_per_depth": _Prior(0.8, 1.5),
+    "flow_power": _Prior(0.95, 0.25, highest=1),
     "steady_flow": _Prior(0, 0.4, positive=False),
 }
 # Kinds of catchment, as scores. The search starts from the one that fits best.
@@ -52,7 +54,13 @@ _KINDS: tuple[dict[str, float], ...] = (
     {"soil_capacity": 1.2, "routing_capacity": 1.2},  # fed by groundwater
     {"routing_capacity": -1, "time_base": 1.2},  # large
     {"routing_capacity": -1, "evaporation": 2},  # arid
-    {"routing_capacity": -1, "time_base": -2, "paved_share": 1.5},  # a town
+    {"time_base": -2, "paved_share": 1.2, "flow_power": -1.5, "steady_flow": 1.5},  # a sewer
+    {
+        "time_base": -2,
+        "paved_share": 2,
+        "evaporation": 1,
+        "steady_flow": 2,
+    },  # one that takes in little soil water
 )
 # The steps that each iteration tries, as (damping, length). Reweighting shortens steps, so some are
 # stretched.
@@ -142,7 +150,9 @@ class _Target:
         scores = np.array([[kind.get(name, 0.0) for kind in _KINDS] for name in _PRIORS])
         catchment = self.catchment(scores)
         simulated = self.simulated(replace(catchment, steady_flow=np.zeros(1)))
-        shortfall = mean(self.flow) / simulated[np.isfinite(self.flow)].mean(axis=0)
+        shortfall = np.maximum(mean(self.flow) - catchment.steady_flow, LOW_FLOW) / simulated[
+            np.isfinite(self.flow)
+        ].mean(axis=0)
         scores[list(_PRIORS).index("flow_per_depth")] = np.log(shortfall) / _PRIORS["flow_per_depth"].spread
         return scores
 

@@ -1,8 +1,10 @@
 """A catchment's water balance: snow, then GR4J's soil, unit hydrographs and routing store.
 
-    precipitation -> snow -> soil -> unit hydrographs -> routing store -> flow
-                               |
                           evaporation
+                               |
+    precipitation -> snow -> soil -> unit hydrographs -> routing store -> flow
+                       |                                                   |
+                       +-------------------> paved ground -----------------+
 
 Arrays are (steps, runs), as in `stores`.
 """
@@ -29,6 +31,7 @@ class Catchment(Fitted):
     routing_capacity: Floats  # X3, mm, at daily steps
     time_base: Floats  # X4, in days, less the half step that it has at least
     paved_share: Floats  # the water that runs off without passing the soil, for each unit that does pass it
+    paved_days: Floats  # that it takes to do so
     evaporation: Floats  # mm a day, that wet soil gives off at `mean_temperature`, on average over the year
     evaporation_per_degree: Floats  # its relative rise with each degree above that
     evaporation_cosine: Floats  # its relative swing with the cosine of the time of year
@@ -38,6 +41,7 @@ class Catchment(Fitted):
     band_spread: Floats  # degrees between the middle band of snow and the outer ones
     melt_factor: Floats  # mm a day for each degree above freezing
     flow_per_depth: Floats  # the flow that 1 mm a day gives: the area, in effect
+    flow_power: Floats  # of that depth, in a flood: under 1 for a sewer that surcharges, or a river's level
     steady_flow: Floats  # added to it, as sewage is; or lost, as in a river that runs dry
 
     def for_runs(self, count: int) -> "Catchment":
@@ -64,12 +68,13 @@ class Storage:
     soil: Floats  # (runs,): the share of its capacity
     in_transit: Floats  # (steps, runs): the latest effective rain, which the unit hydrographs still deliver
     routing: Floats  # (runs,): the share of its capacity
+    paved: Floats  # (runs,): the last outflow from paved ground
 
     @classmethod
     def starting(cls, runs: int) -> "Storage":
         """No snow, and stores that are half full."""
         half_full = np.full(runs, _STARTING_FILL)
-        return cls(np.zeros((len(_BANDS), runs)), half_full, np.zeros((0, runs)), half_full)
+        return cls(np.zeros((len(_BANDS), runs)), half_full, np.zeros((0, runs)), half_full, np.zeros(runs))
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,7 @@ class Simulation:
     snow: list[Floats]  # in each band
     soil: Floats
     routing: Floats
+    paved: Floats
     transit_steps: int  # for which effective rain stays in the unit hydrographs
 
     def last(self, count: int) -> "Simulation":
@@ -91,14 +97,22 @@ class Simulation:
             (self.water[kept], self.effective[kept], self.flow[kept]),
             [band[kept] for band in self.snow],
         )
-        return Simulation(*fluxes, snow, self.soil[kept], self.routing[kept], self.transit_steps)
+        return Simulation(
+            *fluxes, snow, self.soil[kept], self.routing[kept], self.paved[kept], self.transit_steps
+        )
 
     def storage_before(self, steps: Ints) -> Storage:
         """From a single run, the storage at the start of each of `steps`, as one run each."""
         last = steps - 1
         in_transit = np.maximum(steps + np.arange(-self.transit_steps, 0)[:, None], 0)
         snow = np.array([band[last, 0] for band in self.snow])
-        return Storage(snow, self.soil[last, 0], self.effective[in_transit, 0], self.routing[last, 0])
+        return Storage(
+            snow,
+            self.soil[last, 0],
+            self.effective[in_transit, 0],
+            self.routing[last, 0],
+            self.paved[last, 0],
+        )
 
 
 def simulate(catchment: Catchment, weather: Weather, start: Storage) -> Simulation:
@@ -110,14 +124,13 @@ def simulate(catchment: Catchment, weather: Weather, start: Storage) -> Simulati
     water, snow = _through_snow(catchment, weather, start.snow)
 
     percolation_scale = _DAILY_PERCOLATION_SCALE * day**0.25  # see `routing_capacity_at`
-    from_soil, soil = stores.production_store(
+    effective, soil = stores.production_store(
         water,
         _potential_evaporation(catchment, weather),
         catchment.soil_capacity,
         start.soil,
         percolation_scale,
     )
-    effective = from_soil + catchment.paved_share * water
 
     time_base, earlier = catchment.time_base_at(day), len(start.in_transit)
     inflow, direct = stores.unit_hydrographs(np.vstack([start.in_transit, effective]), time_base)
@@ -127,8 +140,11 @@ def simulate(catchment: Catchment, weather: Weather, start: Storage) -> Simulati
         inflow[earlier:], direct[earlier:], capacity, exchange, start.routing
     )
 
-    flow = depth * (day * catchment.flow_per_depth) + catchment.steady_flow
-    return Simulation(water, effective, flow, snow, soil, routing, int(np.ceil(2 * time_base.max())))
+    paved = stores.paved_store(water, catchment.paved_days * day, start.paved)
+
+    daily_depth, power = day * (depth + catchment.paved_share * paved), catchment.flow_power
+    flow = catchment.steady_flow + catchment.flow_per_depth * np.expm1(power * np.log1p(daily_depth)) / power
+    return Simulation(water, effective, flow, snow, soil, routing, paved, int(np.ceil(2 * time_base.max())))
 
 
 def with_outflow_times(storage: Storage, factor: Floats) -> Storage:

@@ -12,7 +12,7 @@ from watercast.forecasters.base import Fitted
 
 LOW_FLOW = 0.05  # of the mean. It is added before a logarithm or a root is taken, as a flow may be zero.
 _PATTERN_WEEKS = (26, 104)  # that give the weekly pattern, in sub-daily and in daily data
-_REAL_PATTERN = 0.6  # the least correlation between the patterns of the odd and the even weeks
+_REAL_PATTERN = 0.6  # the least correlation between the patterns of the odd and the even days or weeks
 
 
 def log_flow(flow: Floats) -> Floats:
@@ -53,18 +53,29 @@ class FlowScale(Fitted):
 
 
 def _weekly_pattern(readings: Floats, calendar: Calendar) -> Floats:
-    """The median departure of each slot of the week from the week around it; zero if that does not repeat."""
-    week = calendar.season
-    weeks = len(readings) // week + 1
-    departures = resize(readings - centred_mean(readings, week), weeks * week).reshape(weeks, week)
-    recent = departures[-_PATTERN_WEEKS[calendar.day == 1] :]
-    if len(recent) < 2:
-        return np.zeros(week)
+    """The pattern of the day, plus what the day of the week adds to it. A flow that stops has none.
 
-    def pattern_of(some_weeks: Floats) -> Floats:
-        medians = median(some_weeks.T)
+    Each is measured against a moving mean of its own length, which takes out most of a storm.
+    """
+    day, week = calendar.day, calendar.season
+    if (readings == 0).any():
+        return np.zeros(week)
+    weeks = -(-len(readings) // week)
+    recent = resize(readings, weeks * week)[-_PATTERN_WEEKS[day == 1] * week :]
+    day_means = centred_mean(recent, day)
+    by_time_of_day = np.tile(_repeating(recent - day_means, day), 7)
+    by_weekday_and_time = _repeating(recent - day_means - np.resize(by_time_of_day, len(recent)), week)
+    return by_time_of_day + by_weekday_and_time + _repeating(day_means - centred_mean(recent, week), week)
+
+
+def _repeating(departures: Floats, period: int) -> Floats:
+    """(period,): the median at each phase, about its mean; zero unless the odd and even cycles agree."""
+    cycles = departures.reshape(-1, period)
+
+    def pattern_of(some_cycles: Floats) -> Floats:
+        medians = median(some_cycles.T)
         return fillna(medians - mean(medians), 0.0)
 
-    odd, even = pattern_of(recent[::2]), pattern_of(recent[1::2])
+    odd, even = pattern_of(cycles[::2]), pattern_of(cycles[1::2])
     correlation = safe_divide(odd @ even, np.linalg.norm(odd) * np.linalg.norm(even), 0.0)
-    return pattern_of(recent) if correlation > _REAL_PATTERN and not (readings == 0).any() else np.zeros(week)
+    return pattern_of(cycles) if correlation > _REAL_PATTERN else np.zeros(period)

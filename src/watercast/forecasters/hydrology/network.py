@@ -39,7 +39,6 @@ class GR4JNetwork:
     needs: ClassVar[Needs] = NEEDS_RAIN
     hidden: tuple[int, ...] = (64, 32)  # units in each layer
     steps: int = 2500  # updates of the weights, at most
-    members: int = 1  # trained from different starts, and averaged
     updating: UpdatingSettings = field(default_factory=UpdatingSettings)
     tuning: NetworkSettings = field(default_factory=NetworkSettings)
 
@@ -53,11 +52,14 @@ class GR4JNetwork:
         rows = _TrainingRows(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
         encoding = _Encoding.of(rows.table)
         rows = rows._replace(table=encoding.standard(rows.table))
+        day = history.calendar.day
+        days = sum(np.isfinite(each.rows.past.flow).sum() for each in all_examples) / day
+        updates = min(self.steps, int(self.tuning.updates_a_day[day == 1] * days) + 1)
         return FittedGR4JNetwork(
             models=[each.model for each in all_examples],
             highest_expected=[float(part.expected.max()) for part in parts],
             encoding=encoding,
-            members=[self._train(rows, seed) for seed in range(self.members)],
+            layers=self._train(rows, updates),
             regression_share=self.tuning.regression_share,
         )
 
@@ -78,14 +80,14 @@ class GR4JNetwork:
             expected=expected[known],
         )
 
-    def _train(self, rows: "_TrainingRows", seed: int) -> list[Floats]:
+    def _train(self, rows: "_TrainingRows", updates: int) -> list[Floats]:
         """Descend the pinball loss. A quantile well below a dry river's flow is zero too, and so no error."""
-        tuning, random = self.tuning, np.random.default_rng(seed)
+        tuning, random = self.tuning, np.random.default_rng(0)
         rising_count = int(rows.rising_count[0])
         sizes = [rows.table.shape[1], *self.hidden, len(_PROBABILITIES)]
         layers = monotone.new_layers(sizes, rising_count, random)
         layers[-1][-1] = _STARTING_QUANTILES
-        updates = max(min(self.steps, tuning.most_epochs * len(rows.outcome) // tuning.batch), 1)
+        noise = random.normal(0, tuning.input_noise, (2 * tuning.batch, sizes[0])).astype(np.float32)
         optimiser = AdamW(layers, updates, tuning.learning_rate, tuning.weight_decay)
         probabilities = np.array(_PROBABILITIES, np.float32)
         loss_weights = np.array(_LOSS_WEIGHTS, np.float32) / tuning.batch
@@ -93,7 +95,9 @@ class GR4JNetwork:
             len(rows.outcome), (updates, tuning.batch), p=rows.chances / rows.chances.sum()
         )
         for batch in batches:
-            *layer_inputs, quantiles = monotone.forward(layers, rows.table[batch])
+            *layer_inputs, quantiles = monotone.forward(
+                layers, rows.table[batch] + noise[batch[0] % tuning.batch :][: tuning.batch]
+            )
             excess = quantiles - rows.outcome[batch, None]
             slope = np.clip(excess / tuning.smoothing, -probabilities, 1 - probabilities)
             slope *= ~(rows.is_dry[batch, None] & (excess < -1))
@@ -140,12 +144,12 @@ class _Encoding(Fitted):
 
 @dataclass(frozen=True, eq=False)
 class FittedGR4JNetwork(Fitted):
-    """The regressions, and the networks that correct them."""
+    """The regressions, and the network that corrects them."""
 
     models: list[UpdatedBalance]
     highest_expected: list[float]  # the highest log flow that each regression gave in training
     encoding: _Encoding
-    members: list[list[Floats]]
+    layers: list[Floats]
     regression_share: float
 
     def __call__(self, history: History) -> Quantiles:
@@ -160,7 +164,7 @@ class FittedGR4JNetwork(Fitted):
         model = self.models[place]
         change = model.change(rows)
         inputs = self.encoding.standard(_features(model, rows, change, place, len(self.models)).table())
-        learned = np.mean([monotone.forward(layers, inputs)[-1] for layers in self.members], axis=0)
+        learned = monotone.forward(self.layers, inputs)[-1]
         beyond_record = np.maximum(rows.latest(rows.past.log_flow) + change - self.highest_expected[place], 0)
         start = self.regression_share * change + (1 - self.regression_share) * beyond_record
         return start + model.usual_error(rows) * np.sort(learned.T, axis=0)

@@ -15,16 +15,16 @@ class SearchSettings(Fitted):
 
     most_days: int = 3653  # that are simulated, to calibrate or to forecast
     most_steps: int = 17_520  # likewise: two years of hours
-    power: float = 0.5  # of the flows that are compared, so that floods do not outweigh all else
+    power: float = 0.6  # of the flows that are compared, so that floods do not outweigh all else
     # A forecast starts from the last reading, so the part of an error that lasts does it no harm.
     lasting_share: float = 0.9  # of an error, that is taken off the error `lasting_days` later
     lasting_days: int = 3
-    days_a_sample: float = 20  # that make one independent error, in the balance with the priors
+    days_a_sample: float = 7  # that make one independent error, in the balance with the priors
     error_floor: float = 0.3  # of the mean absolute error: a smaller error gains no more weight
     tolerance: float = 0.001  # the search ends when the error falls by less than this share
     most_iterations: int = 25
     most_unexplained: float = 0.98  # of the error of a steady flow, for a catchment to be of any use
-    chance_explained: float = 0.3  # the share that chance explains, times the number of samples
+    chance_explained: float = 0.8  # the share that chance explains, times the number of samples
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class UpdatingSettings(Fitted):
     examples: int = 120_000  # over all the series
     most_simulated: int = 400_000  # steps ahead, over all the origins of one series
     flow_weighting: float = 0.7  # an example counts by this power of its flow
-    penalty: float = 0.05
+    penalty: float = 0.3
     error_floor: float = 0.2  # of the mean absolute error: a smaller error gains no more weight
     passes: int = 4  # of reweighting
 
@@ -46,9 +46,11 @@ class UpdatingSettings(Fitted):
 class NetworkSettings(Fitted):
     """Of the network that corrects that regression."""
 
-    regression_share: float = 0.5  # of the regression's change, that the network starts from
+    regression_share: float = 0.6  # of the regression's change, that the network starts from
     batch: int = 256  # examples
-    most_epochs: int = 12
+    # The examples of one day repeat each other, so a short record is soon learned by heart.
+    updates_a_day: tuple[float, float] = (0.4, 0.13)  # of any catchment's record: sub-daily, and daily
+    input_noise: float = 0.3  # standard deviations, that are added to each feature
     learning_rate: float = 1e-2  # at its peak
     weight_decay: float = 0.2  # as a multiple of the learning rate
     smoothing: float = 0.1  # usual errors, within which the pinball loss is rounded off

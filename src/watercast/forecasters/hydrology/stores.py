@@ -147,3 +147,18 @@ def _route(
             drained = _drained(filled, 1.0)
             fill[run] = fills[step, run] = drained
             flow[step, run] = capacity[run] * (filled - drained) + max(direct[step, run] + gain, 0.0)
+
+
+def paved_store(water: Floats, holding_steps: Floats, outflow: Floats) -> Floats:
+    """What runs off roofs and streets: a linear reservoir, whose last outflow was `outflow`. Not in GR4J."""
+    outflows = np.empty(water.shape)
+    _run_off(water, np.exp(-1 / holding_steps), outflow.copy(), outflows)
+    return outflows
+
+
+@compiled
+def _run_off(water: Floats, kept_share: Floats, outflow: Floats, outflows: Floats) -> None:
+    for step in range(water.shape[0]):
+        for run in range(water.shape[1]):
+            outflow[run] = water[step, run] + kept_share[run] * (outflow[run] - water[step, run])
+            outflows[step, run] = outflow[run]
