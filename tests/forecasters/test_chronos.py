@@ -128,10 +128,11 @@ def test_when_covariates_are_awkward_then_the_model_takes_them_at_any_horizon(fo
 
 
 @slow
-def test_when_steps_are_quarter_hours_then_the_hubs_model_keeps_their_shape():
+@pytest.mark.parametrize("horizon", [96, 3 * 96], ids=["as they are", "as hourly means"])
+def test_when_steps_are_quarter_hours_then_the_hubs_model_keeps_their_shape(horizon):
     data, origin = demand(4, 1, freq="15min", noise=0.005), 4 * (3 * WEEK + 5) + 1
-    made = forecast(Chronos(context=512), panel(values_of(data), step=Span(900, "second")), origin, 96)[0]
-    truth = pattern(data.set_index("time").index)[origin:][:96]
+    made = forecast(Chronos(), panel(values_of(data), step=Span(900, "second")), origin, horizon)[0]
+    truth = pattern(data.set_index("time").index)[origin:][:horizon]
     assert np.abs(made / truth - 1).mean() < 0.015
     assert np.corrcoef(np.diff(made), np.diff(truth))[0, 1] > 0.95
 

@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 
 from watercast.combine.boa import BOA, aggregate
+from watercast.combine.fixed import limited_weight
 from watercast.combine.performance import PerformanceSettings, performance_weights
 from watercast.combine.selection import choose
 from watercast.combine.stepwise import select
-from watercast.core.arrays import Floats, fillna, safe_divide
+from watercast.core.arrays import Bools, Floats, fillna, mean, safe_divide
 from watercast.core.calendar import Calendar
 from watercast.core.errors import InputError
 from watercast.options.combining import WeightOptions
@@ -64,10 +65,33 @@ class Combination:
 
     forecasts: Floats  # (origins, series, leads)
     weights: Floats  # (origins, experts, series, leads)
+    learned: "Combination | None" = None  # as it was before any expert was added at a fixed weight
 
     def disagreement(self, experts: Floats) -> Floats:
-        """The experts' weighted mean distance from the forecast, like `forecasts`."""
+        """The experts' weighted mean distance from the forecast, like `forecasts`.
+
+        Experts of fixed weight are left out, so that the last origin compares with those before it.
+        """
+        if self.learned:
+            return self.learned.disagreement(experts)
         return (self.weights * fillna(np.abs(experts - self.forecasts[:, None]), 0.0)).sum(axis=1)
+
+    def with_fixed(
+        self, expert: int, weight: float, latest: Floats, outcomes: Floats, giving_way: Bools
+    ) -> "Combination":
+        """The combination with one more expert at the last origin, where `latest` has every forecast.
+
+        It takes `weight` as a share of the weights of the experts that are `giving_way`, (experts,).
+        """
+        forecasts, weights = self.forecasts.copy(), self.weights.copy()
+        usual_error = mean(np.abs(outcomes - forecasts), axis=(0, 2))[:, None]
+        available = weights[-1, giving_way].sum(axis=0)
+        taken = limited_weight(weight * available, latest[expert], forecasts[-1], usual_error)
+        weights[-1, giving_way] *= 1 - safe_divide(taken, available, 0.0)
+        weights[-1, expert] = taken
+        blended = (weights[-1] * fillna(latest, 0.0)).sum(axis=0)
+        forecasts[-1] = np.where(taken > 0, blended, forecasts[-1])
+        return Combination(forecasts, weights, self.learned or self)
 
 
 def combine(

@@ -141,7 +141,7 @@ def _combined(
     settings: PipelineSettings,
 ) -> Combination:
     """The pool's combination. The yardsticks always run, but outside the pool they get zero weight."""
-    in_pool = np.flatnonzero([expert in settings.pool for expert in settings.experts])
+    in_pool = np.flatnonzero([e in settings.pool and not e.fixed_weight for e in settings.experts])
     if (ever_forecast := np.isfinite(experts[..., 0]).sum(axis=(0, 2))[in_pool] > 0).any():
         in_pool = in_pool[ever_forecast]  # the others would only cost time
     is_skipped = np.isin(window.targets(experts.shape[-1]), calendar.slots[list(settings.skipped)])
@@ -156,4 +156,10 @@ def _combined(
     )
     weights = np.zeros(experts.shape)
     weights[:, in_pool] = of_pool.weights
-    return Combination(of_pool.forecasts, weights)
+    combined = Combination(of_pool.forecasts, weights)
+
+    # A pretrained model errs like the statistical ones, so it takes nothing from the models of a catchment.
+    giving_way = np.array([expert.needed != "where rain drives" for expert in settings.experts])
+    for index, fixed_weight in settings.fixed_weights.items():
+        combined = combined.with_fixed(index, fixed_weight, experts[-1], outcomes, giving_way)
+    return combined

@@ -58,6 +58,7 @@ class ExpertRunner:
     """Fits and runs the experts. With a cache, only what it does not hold is worked out.
 
     The fits at `kept_refits` stay in memory for `rerun`. Any other is freed once its forecasts are made.
+    Experts of fixed weight are asked only at the origins where a forecast is `issued`.
     """
 
     def __init__(
@@ -66,8 +67,9 @@ class ExpertRunner:
         settings: PipelineSettings,
         cache: Cache | None,
         kept_refits: Collection[int] = (),
+        issued: Container[int] = (),
     ) -> None:
-        self.record, self.settings = record, settings
+        self.record, self.settings, self._issued = record, settings, issued
         has_user_models = any(expert.own for expert in settings.pool)
         self._cache = None if cache and has_user_models and not cache.serves_user_models else cache
         self._slack = clock_slack(settings.horizon.grid)
@@ -98,6 +100,10 @@ class ExpertRunner:
     def _prepared(self, query: Query, fit: Fit) -> Rerun:
         history = self._history(query.origin, "expected" if query.use_vintage else "recorded")
         return Rerun(self.settings, fit, history, self.record.floor(history.origin))
+
+    def _asked(self, query: Query) -> list[int]:
+        is_issued = query.origin in self._issued and not query.use_vintage
+        return [at for at, expert in enumerate(self.settings.experts) if is_issued or not expert.fixed_weight]
 
     def _cached_answers(self, refits: Mapping[Query, int]) -> dict[Query, ExpertForecasts]:
         if self._cache is None:
@@ -145,7 +151,7 @@ class ExpertRunner:
         answers = {}
         fit = self._joined([batch_fit() for batch_fit in fits])
         for query in queries:
-            answer = answers[query] = self._prepared(query, fit).under({}, range(len(fit.predictors)))
+            answer = answers[query] = self._prepared(query, fit).under({}, self._asked(query))
             if self._cache is not None and not answer.failures:  # a model that failed may work next time
                 self._cache.put(self._key(query, refit), answer)
         return answers
@@ -170,7 +176,8 @@ class ExpertRunner:
 
     def _key(self, query: Query, refit: int) -> str:
         weather = self.record.expected(query.origin).values() if query.use_vintage else ()
-        return forecast_key(self.record, self.settings, query.origin, refit, weather)
+        key = forecast_key(self.record, self.settings, query.origin, refit, weather)
+        return f"{key} {len(self._asked(query))}"
 
 
 def _once(compute: Callable[[], T]) -> Callable[[], T]:

@@ -65,6 +65,8 @@ class PipelineSettings:
         is_plain_boa = not (combination.by_performance or combination.choose)
         if is_plain_boa:
             pool = _with_equal_priors(pool)
+        if is_plain_boa or combination.choose or combination.select:  # these judge every model by its past
+            pool = tuple(replace(expert, fixed_weight=0) for expert in pool)
         window = Length.parse(options.window, "window", grid) if options.window else None
 
         from_preset = bool(preset) or not options.models
@@ -103,6 +105,11 @@ class PipelineSettings:
         first = [] if NAIVE.name in names else [NAIVE]
         last = [CLIMATOLOGY] if self._season_is_year and CLIMATOLOGY.name not in names else []
         return (*first, *self.pool, *last)
+
+    @property
+    def fixed_weights(self) -> dict[int, float]:
+        """Of the experts that run only where a forecast is issued, by their position among `experts`."""
+        return {index: each.fixed_weight for index, each in enumerate(self.experts) if each.fixed_weight}
 
     @cached_property
     def _season_is_year(self) -> bool:

@@ -98,7 +98,7 @@ def _walk_group(
         origin: uncertain_outlooks(record, origin, settings.horizon.slots) for origin in origins.values()
     }
     kept_refits = {schedule.refit(origin) for origin, uncertain in outlooks.items() if uncertain}
-    runner = ExpertRunner(record, settings, cache, kept_refits)
+    runner = ExpertRunner(record, settings, cache, kept_refits, issued=set(origins.values()))
     answers = runner.predict(refits, map_tasks, lambda amount: tick(_EXPERTS_SHARE * amount))
 
     # 3 to 5, at each origin. Only the last keeps the detail that totals and the report need.

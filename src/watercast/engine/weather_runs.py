@@ -79,8 +79,11 @@ class WeatherRuns:
 
 
 def _weighty_experts(replay: Replay) -> list[int]:
-    """The positions of the experts that are worth running again, the weightiest first."""
-    greatest_weights = replay.combined.weights[-1].max(axis=(1, 2))
+    """The positions of the experts that are worth running again, the weightiest first.
+
+    One of fixed weight costs too much for that.
+    """
+    greatest_weights = (replay.combined.learned or replay.combined).weights[-1].max(axis=(1, 2))
     least_first = np.argsort(greatest_weights, kind="stable")
     return least_first[greatest_weights[least_first].cumsum() > _NEGLIGIBLE_WEIGHT][::-1].tolist()
 

@@ -51,7 +51,11 @@ NEEDED: dict[str, Needed] = {
     "boosting": "unless rain drives",
     "kz-boosting": "unless rain drives",
     "kz-sum": "unless rain drives",
+    "chronos": "unless rain drives",
 }
+# A preset's models that cost too much to run at past origins. On development origins of twelve sets of demand
+# and sewer flow, any weight from 0.3 to 0.5 did about as well.
+FIXED_WEIGHTS = {"chronos": 0.4}
 
 _SLOW = ("boosting", "kz-boosting", "gr4j-network")  # left out of the preset `fast`
 PRESETS: dict[str, Pools] = {
@@ -63,7 +67,7 @@ PRESETS: dict[str, Pools] = {
     "default": POOLS,
     "best": POOLS
     | {
-        "sub-daily": POOLS["sub-daily"] | {"linear-mlp": 0.05, "linear-lstm": 0.15, "chronos": 0.55},
+        "sub-daily": POOLS["sub-daily"] | {"chronos": 0.55},
         "daily": POOLS["daily"] | {"chronos": 0.5},
     },
     "paper": preset.POOLS,

@@ -31,7 +31,7 @@ from watercast.forecasters.papers.demand.lasso import Lasso
 from watercast.forecasters.papers.demand.mstl import MSTL
 from watercast.forecasters.papers.preset import TABLE_1
 from watercast.forecasters.papers.sewage.regressors import BaselineVote, Forest, StructureVote
-from watercast.forecasters.pools import NEEDED, PRESETS, Needed
+from watercast.forecasters.pools import FIXED_WEIGHTS, NEEDED, PRESETS, Needed
 from watercast.forecasters.regression.autoregression import Autoregression
 from watercast.forecasters.regression.boosting import Boosting
 from watercast.forecasters.regression.linear import Linear
@@ -81,6 +81,7 @@ class Expert:
     model: Model
     prior: float = 0.2  # relative to the others
     needed: Needed = "always"  # a model that the user names always runs
+    fixed_weight: float = 0  # if it has one, it is not run at past origins to learn another
 
     @property
     def own(self) -> bool:
@@ -106,7 +107,7 @@ def choose_pool(cadence: Cadence, preset: str | None, models: Sequence[str | Nam
     if preset and names:
         problem = f"{mention('preset')} and {mention('models')} each choose the pool."
         raise InputError(problem, "Give one of them.")
-    needed = {} if models and not preset else NEEDED
+    needed, fixed = ({}, {}) if models and not preset else (NEEDED, FIXED_WEIGHTS)
     if models and not preset:
         priors = PRESETS["best"][cadence]  # named models start with the weights that they have there
     else:
@@ -117,7 +118,11 @@ def choose_pool(cadence: Cadence, preset: str | None, models: Sequence[str | Nam
         names = list(priors)
     pool = [
         Expert(
-            name, model, priors.get(name, priors.get(family(name), Expert.prior)), needed.get(name, "always")
+            name,
+            model,
+            priors.get(name, priors.get(family(name), Expert.prior)),
+            needed.get(name, "always"),
+            fixed.get(name, 0),
         )
         for name, model in sorted(dict(map(variant, names)).items())
     ]

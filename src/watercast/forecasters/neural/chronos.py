@@ -17,17 +17,22 @@ from watercast.forecasters.base import Fitted, Needs, Quantiles
 from watercast.forecasters.neural.training import tensor
 from watercast.forecasters.settings import between
 
+_HUB_NAME = "amazon/chronos-2"
+_HUB_REVISION = "915ec4364a8c2ad819c5cbfaf17fb092943969b0"  # so that a new upload changes no forecast
 _MOST_STEPS = 1024  # that the model forecasts in one pass
+_FINE_HORIZON_DAYS = 2  # up to this, the last quarter hours tell more than a longer context of hours does
 _loading = Lock()
 
 
 @dataclass(frozen=True)
 class Chronos(Fitted):
-    """Chronos-2, pretrained, on all the series at once with their covariates and the days off."""
+    """Chronos-2, pretrained, on all the series at once with the days off."""
 
-    needs: ClassVar[Needs] = Needs(seasons=1, readings=20, learns=False, extra="neural:chronos", view="dry")
-    context: int = between(16, 8192, default=2048)  # steps, or hours for finer data
-    source: str = "amazon/chronos-2"  # a name on the Hugging Face hub, or a folder
+    needs: ClassVar[Needs] = Needs(
+        seasons=1, readings=20, learns=False, extra="neural:chronos", view="neutral"
+    )
+    context: int = between(16, 8192, default=2048)  # steps, after any averaging
+    source: str = _HUB_NAME  # a name on the Hugging Face hub, or a folder
 
     def fit(self, history: History) -> Self:
         """There is nothing to learn. Without the weights the run stops, so that its pool never changes."""
@@ -62,7 +67,7 @@ def _load(source: str) -> Any:
 
     disable_progress_bar()
     remedy = (
-        f"Give {mention('chronos')} the folder of a copy of amazon/chronos-2, "
+        f"Give {mention('chronos')} the folder of a copy of {_HUB_NAME}, "
         f"or use {mention('preset', 'default')}."
     )
     folder = Path(source).expanduser()
@@ -70,7 +75,10 @@ def _load(source: str) -> Any:
         raise InputError(f"Chronos-2: {source} is not a folder.", remedy)
     try:
         place = str(folder) if folder.is_dir() else source
-        model, found = Chronos2Model.from_pretrained(place, device_map="cpu", output_loading_info=True)
+        revision = _HUB_REVISION if source == _HUB_NAME else "main"
+        model, found = Chronos2Model.from_pretrained(
+            place, revision=revision, device_map="cpu", output_loading_info=True
+        )
         if found["missing_keys"]:  # the loader would make them up at random
             raise ValueError(f"{len(found['missing_keys'])} of its arrays of weights are missing")
         return Chronos2Pipeline(model)
@@ -79,10 +87,21 @@ def _load(source: str) -> Any:
         raise InputError(f"Chronos-2 could not be loaded from {source}: {cause}.", remedy) from None
 
 
+def _block_slots(history: History) -> int:
+    """The slots that are averaged: a quarter of an hour's for a short horizon, and otherwise an hour's."""
+    day, horizon = history.calendar.day, history.horizon
+    is_short = horizon // day <= _FINE_HORIZON_DAYS
+    return max(day // (96 if is_short else 24), ceil_divide(horizon, _MOST_STEPS))
+
+
 def _predict(pipeline: Any, context: int, history: History) -> Quantiles:
-    """Fine steps are forecast as hourly means, on which the base forecast's finer shape is laid."""
+    """Fine steps are forecast as means of blocks, on which the base forecast's finer shape is laid.
+
+    The model reads the covariates only where the view has not taken out their effect already. Each costs as
+    much as a series, and on the development data they added nothing to that view.
+    """
     calendar, origin = history.calendar, history.origin
-    block = max(calendar.day // 24, ceil_divide(history.horizon, _MOST_STEPS))  # slots in each mean
+    block = _block_slots(history)
     before, after = min(context, ceil_divide(origin, block)), ceil_divide(history.horizon, block)  # blocks
 
     def blocks(values: Floats, past: int = before) -> Floats:
@@ -92,7 +111,7 @@ def _predict(pipeline: Any, context: int, history: History) -> Quantiles:
 
     kinds = calendar.kind.repeat(calendar.period)[None].astype(float)
     covariates = {"days off": (blocks(kinds), True)} if calendar.daily else {}
-    for index, driver in enumerate(history.drivers):
+    for index, driver in enumerate(() if history.response else history.drivers):
         covariates[str(index)] = blocks(driver.values), driver.known_ahead
 
     def task(row: int, targets: Floats) -> dict[str, Any]:
