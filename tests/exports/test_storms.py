@@ -31,7 +31,7 @@ def test_when_a_sewer_follows_rain_then_its_flow_is_split_into_the_true_parts(fo
     assert (split[["dry_weather", "rain_response"]] >= 0).all(axis=None)
     # The dry-weather flow is about 80 L/s, and storms add up to 500.
     errors = (split["dry_weather"] - TRUTH.dry_weather).abs()
-    assert errors.mean() < 5
+    assert errors.mean() < 3
     assert errors.max() < 20
 
 
@@ -41,7 +41,8 @@ def test_when_storms_are_listed_then_each_has_its_true_depth_duration_volume_and
     np.testing.assert_allclose(storms[["hours", "rain"]], true[["hours", "rain"]])
     np.testing.assert_allclose(storms["peak"][:-1], true["peak"][:-1])
     np.testing.assert_allclose(storms["volume"][:-1], true["volume"][:-1], rtol=0.15)
-    assert storms["volume"].iloc[-1] == pytest.approx(true["volume"].iloc[-1], rel=0.4)
+    coming = found["split"]["rain_response"][found["split"]["ds"] >= storms["ds"].iloc[-1]]
+    assert storms["volume"].iloc[-1] == pytest.approx(3.6 * coming.sum(), rel=0.1)
     assert storms["status"].tolist() == ["past"] * (len(true) - 1) + ["forecast"]
     assert storms[["rain_unit", "volume_unit", "unit"]].iloc[0].tolist() == ["mm", "m³", "L/s"]
 
@@ -65,6 +66,13 @@ def test_when_the_units_differ_then_the_storms_are_the_same(
     assert storms[["rain_unit", "volume_unit"]].iloc[0].tolist() == ["in", volume_unit]
     np.testing.assert_allclose(storms["rain"] * 25.4, found["storms"]["rain"])
     np.testing.assert_allclose(storms["volume"], found["storms"]["volume"] * in_one_cubic_metre, rtol=0.01)
+
+
+def test_when_rain_feeds_groundwater_then_that_is_dry_weather_flow():
+    groundwater = 400 * linear_reservoir(TRUTH.data[RAIN].to_numpy(), 40 * 24)
+    split = tables(TRUTH.data.assign(**{FLOW: TRUTH.data[FLOW] + groundwater}))["split"]
+    assert groundwater.mean() > 30
+    assert split["dry_weather"].mean() == pytest.approx((TRUTH.dry_weather + groundwater).mean(), rel=0.1)
 
 
 def test_when_the_flow_reverses_in_dry_weather_then_the_storms_are_the_same(found):

@@ -4,6 +4,9 @@ The runoff model gives a response, and the flow less that response gives a usual
 reading never equals their sum exactly. The remainder is shared between the two parts in proportion to their
 error variances: all of it is dry-weather flow in dry weather, and nearly all of it is response in a storm. So
 a storm that the model overrates leaves no hole in the dry-weather flow, and the parts always add up.
+
+The part of the response that lasts through dry spells is groundwater: a sewer's seasonal infiltration, or a
+river's base flow. It counts as dry-weather flow, since that is what a meter reads in dry weather.
 """
 
 from dataclasses import dataclass
@@ -12,7 +15,16 @@ from functools import cached_property, partial
 import numpy as np
 
 from watercast.cleaning import History, Record
-from watercast.core.arrays import Bools, Floats, fillna, linear_reservoir, resize, safe_divide, shift
+from watercast.core.arrays import (
+    Bools,
+    Floats,
+    fillna,
+    linear_reservoir,
+    moving_mean,
+    resize,
+    safe_divide,
+    shift,
+)
 from watercast.core.calendar import Calendar
 from watercast.core.panel import Panel
 from watercast.core.progress import Tick
@@ -23,6 +35,7 @@ from watercast.engine.settings import PipelineSettings
 from watercast.transforms.views import WeatherAdjuster
 
 _PATTERN_DAYS = 14  # over which a day's weight in the usual pattern falls to 1 / e: it outlasts a wet spell
+_GROUNDWATER_DAYS = 21  # a response that lasts so long is groundwater; a large storm's is over in two weeks
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,14 +123,23 @@ def _model_group(
     tick(1)
     if dry.response is None:
         return {}
-    response, storminess = dry.response.flow, dry.response.storminess
-    usual, is_read = _usual_dry_weather(dry, storminess), resize(history.observed, response.shape[1], False)
+    groundwater, storminess = _lasting_part(dry.response.flow, calendar), dry.response.storminess
+    response, usual = dry.response.flow - groundwater, _usual_dry_weather(dry, storminess) + groundwater
+    is_read = resize(history.observed, response.shape[1], False)
     slots = np.minimum(calendar.slots[:end], response.shape[1] - 1)
     return {
         name: _ModelledParts(*(by_slot[row, slots] for by_slot in (response, storminess, usual, is_read)))
         for row, name in enumerate(group.ids)
         if response[row].any()
     }
+
+
+def _lasting_part(response: Floats, calendar: Calendar) -> Floats:
+    """A smooth line under the `response`: the moving mean of its moving minimum."""
+    from scipy.ndimage import minimum_filter1d
+
+    half = _GROUNDWATER_DAYS * calendar.day // 2
+    return moving_mean(minimum_filter1d(response, 2 * half + 1), half, half)
 
 
 def _usual_dry_weather(dry: History, storminess: Floats) -> Floats:

@@ -187,6 +187,8 @@ class ForecastSummary(Topic):
                 facts.append(Fact(f"Against {self._naive}", saving(row["skill"]), detail))
             else:
                 text += f"; {self._naive} had no error." if row["naive_mae"] == 0 else "."
+            if series.name in self.rain.hydrological:
+                text += " Errors are larger than that in high flows."
         else:
             text += "There is too little history to say how far off such forecasts have been."
         yield Text(text, "lead")
