@@ -30,7 +30,7 @@ _RECORDED = vocabulary.Words("|obs|observed|observations?|recorded|measured|hist
 # Open-Meteo writes "rain (mm)" for the control run and "rain_member01 (mm)" for the others. Asked for several
 # weather models, it adds each one's name to both, as in "rain_member01_icon_seamless (mm)".
 _MEMBER_HEADER = re.compile(
-    r"(?P<variable>.*?)(?:^|[ _.-])member[ _]?(?P<number>\d+)(?P<model>_\w+)?(?P<unit>\s*[(\[].*)?",
+    r"(?P<variable>.*?)(?:^|[ _.-])member[ _]?(?P<number>\d+)(?P<model>_\w+)?(?P<unit>\s*[^\w\s].*)?",
     re.IGNORECASE,
 )
 _NO_MEMBER = "member 0"  # in the cleaned column, for a row of recorded weather
@@ -100,12 +100,13 @@ def with_ensembles(records: Records, log: Log) -> Records:
     """The records with the columns of each variable's members, and of its control run, as one variable."""
     headers = {variable: parsed for variable in records.variables if (parsed := _parsed(variable.name))}
     controls = {folded(header.control): header for header in headers.values()}
+    spellings = {folded(header.variable): header.variable for header in headers.values()}
     by_variable: dict[str, list[tuple[tuple[str, int], Variable]]] = {}
     for variable in records.variables:
         if header := headers.get(variable):
-            name, order = header.variable, header.order
+            name, order = spellings[folded(header.variable)], header.order
         elif header := controls.get(folded(variable.name)):
-            name, order = header.variable, (header.order[0], -1)
+            name, order = spellings[folded(header.variable)], (header.order[0], -1)
         else:
             name, order = variable.name, ("", -1)
         by_variable.setdefault(name, []).append((order, variable))
@@ -142,7 +143,7 @@ def _ensemble(name: str, columns: Sequence[Variable], source: str, log: Log) -> 
             'Put the covariate\'s name before each, as in "rain_member01".',
             source=source,
         )
-    units = list(dict.fromkeys(column.unit for column in columns if column.unit))
+    units = list({folded(column.unit): column.unit for column in reversed(columns) if column.unit}.values())
     if len(units) > 1:
         raise InputError(
             f'the members of "{name}" have several units ({quoted(units)}).', "Give them one.", source=source
