@@ -81,6 +81,19 @@ def test_when_a_spell_is_in_another_unit_then_the_forecast_and_its_spread_ignore
     assert (made.values[-1] < 1.2 * made.median).all()
 
 
+@pytest.mark.parametrize("factor", [0, 0.001])
+def test_when_the_level_broke_four_months_ago_then_the_whole_pool_follows(factor):
+    values = 100 * SEASON * noise(7) * np.where(MONTHS < 44, 1, factor)
+    made = watercast.forecast(table(values[:48]), horizon=6, jobs=1).table
+    np.testing.assert_allclose(made["forecast"], values[48:54], rtol=0.15, atol=0.001)
+
+
+def test_when_a_known_population_is_to_jump_then_so_does_the_forecast():
+    people = 1000 * 1.002**MONTHS * np.where(MONTHS < ORIGIN + 3, 1, 1.3)
+    use = people * SEASON * noise(8)
+    np.testing.assert_allclose(Structural()(history(use, (people, True))).median[0], use[ORIGIN:], rtol=0.07)
+
+
 @pytest.mark.parametrize("years", [2, 3, 6])
 def test_when_jumps_come_every_year_then_they_are_kept(years):
     weeks = np.arange(52 * years)

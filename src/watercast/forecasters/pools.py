@@ -31,7 +31,8 @@ POOLS: Pools = {
         "gr4j": 0.4,
         "gr4j-network": 1.3,
     },
-    "monthly": {"naive": 0.1, "climatology": 0.2, "structural": 0.7},
+    # Not naive: for a year after a break it is wrong by the break's whole size, and it adds little otherwise.
+    "monthly": {"climatology": 0.25, "structural": 0.75},
     "annual": {
         "naive": 0.08,
         "drift": 0.1,

@@ -5,8 +5,8 @@ A model of ordinary variation would take one such jump as a sign that the series
 
 import numpy as np
 
-from watercast.core.arrays import Floats, mean, median, windows
-from watercast.forecasters.monthly.climatology import usual_values, usual_year
+from watercast.core.arrays import Floats, ffill, fillna, interpolate, mean, median, windows
+from watercast.forecasters.monthly.seasons import usual_values, usual_year
 
 # A jump is this many times the change that the series makes about once a year. So a flashy river has none,
 # and nor has a resort that shuts each winter.
@@ -14,16 +14,25 @@ _JUMP_SIZE = 4
 _LONGEST_SLIP = 2  # slots; a jump that lasts longer is a break
 _YEARS_FOR_JUMPS = 2  # with fewer, a jump may be the season's own
 _YEARS_FOR_SEASON = 3  # with fewer, the median of a time of year would hold a part of any jump
-_NEAR_ZERO = 0.02  # of the median size: changes below it count as differences, and above it as ratios
+_NEAR_ZERO = 1e-6  # of the median size. Above it arcsinh is a logarithm, and yet it takes zeros and signs
 
 
 def without_jumps(values: Floats, season: int) -> Floats:
     """`values`, (series, slots), with slips replaced, and all before a break scaled to the level after it.
 
-    They must have no gaps. A jump in the last slot counts as a slip, unless it returns to the usual level.
+    A jump in the last slot counts as a slip, unless it returns to the usual level. A gap is filled with what
+    is usual for its time of year, joined to both its ends; only the slots before a series begins stay NaN.
     """
-    if values.shape[1] < _YEARS_FOR_JUMPS * season:
-        return values
+    usual = usual_values(values, season)
+    filled = ffill(fillna(values, usual + ffill(interpolate(values - usual))))
+    lengths = np.isfinite(filled).sum(axis=1)
+    for length in np.unique(lengths[lengths >= _YEARS_FOR_JUMPS * season]):
+        rows = lengths == length
+        filled[rows, -length:] = _of_equal_length(filled[rows, -length:], season)
+    return filled
+
+
+def _of_equal_length(values: Floats, season: int) -> Floats:
     unit = _NEAR_ZERO * np.nan_to_num(median(np.where(values != 0, np.abs(values), np.nan)), nan=1)[:, None]
     logs = np.arcsinh(values / unit)
     seasonal = _seasonal(logs, season)

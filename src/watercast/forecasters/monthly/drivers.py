@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watercast.cleaning import History
-from watercast.core.arrays import Bools, Floats, fillna, mean_and_std, safe_divide
+from watercast.core.arrays import Bools, Floats, fillna, mean_and_std, pad, safe_divide
 from watercast.features.trajectories import driver_values
 
 # The usual effect of a driver's standard deviation, in standard deviations of the series' anomaly.
@@ -24,13 +24,27 @@ class Regression(NamedTuple):
     log_likelihood: Floats  # with the effects integrated out, less a constant
 
 
+def head_count(history: History, slots: int) -> Floats:
+    """(series, slots and horizon): the population if it is known ahead and positive throughout; otherwise 1.
+
+    Use follows the population, though a past in which that grew smoothly cannot tell it from a trend.
+    """
+    length = slots + history.horizon
+    for driver in history.drivers:
+        if driver.population and driver.known_ahead:
+            people = driver_values(history, driver)[:, -length:]
+            has_use = pad(np.isfinite(history.values[:, -slots:]), 0, history.horizon, True)
+            return np.where(((people > 0) | ~has_use).all(axis=1, keepdims=True) & has_use, people, 1)
+    return np.ones((len(history.values), length))
+
+
 def driver_columns(history: History, slots: int) -> Floats:
-    """Each known driver, and each again a slot late, over the last `slots` and the horizon.
+    """Each known driver but the population, and each again a slot late, from `slots` before the origin.
 
     The result is (series, columns, slots and horizon). A column is scaled so that its usual effect is 1, and
     is 0 where its driver is unknown or never varied.
     """
-    known = [driver for driver in history.drivers if driver.known_ahead]
+    known = [driver for driver in history.drivers if driver.known_ahead and not driver.population]
     length = slots + history.horizon
     values = np.zeros((len(history.values), len(known), length))
     for column, driver in enumerate(known):
@@ -47,7 +61,7 @@ def bayesian_regression(columns: Floats, outcome: Floats, counted: Bools) -> Reg
     An effect's prior has the variance of the noise. An effect that proves larger than that is fitted again
     under a prior of its own size. So weak drivers are shrunk, and one that explains nearly all is not.
     """
-    evident, count = columns * counted[..., None, :], counted.sum(axis=-1)
+    evident, count = columns * counted[..., None, :], np.maximum(counted.sum(axis=-1), 1)
     gram, moment = (evident @ evident.mT).astype(float), evident @ outcome[..., None]
 
     next_priors: Floats = np.ones(gram.shape[-1])

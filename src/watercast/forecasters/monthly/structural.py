@@ -10,13 +10,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from watercast.cleaning import History
-from watercast.core.arrays import Bools, Floats, ffill, interpolate, mean, safe_divide
+from watercast.core.arrays import Bools, Floats, mean, safe_divide
 from watercast.core.grid import YEAR
 from watercast.forecasters.base import FitFree, Fitted, Needs, Quantiles
 from watercast.forecasters.monthly.breaks import without_jumps
 from watercast.forecasters.monthly.candidates import Candidates, candidates
-from watercast.forecasters.monthly.climatology import usual_values
-from watercast.forecasters.monthly.drivers import bayesian_regression, driver_columns
+from watercast.forecasters.monthly.drivers import bayesian_regression, driver_columns, head_count
 
 _MOST_YEARS, _MOST_SLOTS = 15, 260  # of history, and of the horizon; the work grows with the square
 # Each scale is arcsinh(value / knee), with the knee at this many times the series' mean size. The first is
@@ -25,6 +24,7 @@ _KNEES = np.array([0.2, 1000])
 _EVIDENCE_SHARE = 0.7  # of a monthly log likelihood that is believed, since no candidate is quite true
 _MOST_NEIGHBOURS = 2  # the group's mean evidence counts as that of so many series
 _MOST_DISSENT = 10  # the log likelihood that one series may hold against a candidate in that mean
+_READINGS_FOR_SPREAD = 6  # with fewer, only the median is given
 _PROBABILITIES = (0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975)
 # The quantiles of the logistic distribution with a variance of 1. Real errors have heavier tails than normal.
 _SCORES = np.log(np.divide(_PROBABILITIES, np.subtract(1, _PROBABILITIES))) * np.sqrt(3) / np.pi
@@ -35,7 +35,7 @@ class Structural(FitFree, Fitted):
     """Level, trend, season, passing anomalies and known drivers, each as far as the series shows it."""
 
     needs: ClassVar[Needs] = Needs(
-        readings=6, learns=False, cadences=("monthly",), otherwise="the horizon is too long for it"
+        learns=False, cadences=("monthly",), otherwise="the horizon is too long for it"
     )
 
     def __call__(self, history: History) -> Floats | Quantiles:
@@ -43,18 +43,19 @@ class Structural(FitFree, Fitted):
         slots = min(round(_MOST_YEARS / slot_years), _MOST_SLOTS)
         if horizon > slots:
             return np.full((len(history.values), horizon), np.nan)
-        season = round(1 / slot_years)
-        values, observed = _filled(history.values[:, -slots:], season), history.observed[:, -slots:]
+        recent, observed = history.values[:, -slots:], history.observed[:, -slots:]
+        heads = head_count(history, recent.shape[1])
+        values = without_jumps(recent / heads[:, :-horizon], season=round(1 / slot_years))
         bank = candidates(slots, horizon, slot_years)
 
         # Series that began at the same time share their matrices.
         shape = (len(_KNEES), len(bank.log_priors), len(values))
         means, variances = np.full((2, *shape, horizon), np.nan)
         evidence, knees = np.full(shape, np.nan), np.ones((len(_KNEES), len(values), 1))
-        lengths = np.where(observed.sum(axis=1) >= self.needs.readings, np.isfinite(values).sum(axis=1), 0)
+        lengths = np.isfinite(values).sum(axis=1)
         for length in np.unique(lengths[lengths > 0]):
             rows = lengths == length
-            past = without_jumps(values[rows, -length:], season)
+            past = values[rows, -length:]
             size = np.abs(past).mean(axis=1, keepdims=True)
             knees[:, rows] = _KNEES[:, None, None] * np.where(size > 0, size, 1)
             inputs = driver_columns(history, length)[rows]
@@ -63,7 +64,9 @@ class Structural(FitFree, Fitted):
             )
 
         weights = _weights(evidence, bank.log_priors, slot_years)
-        return Quantiles(_PROBABILITIES, _averaged(means, variances, weights, knees))
+        quantiles = heads[:, -horizon:] * _averaged(means, variances, weights, knees)
+        quantiles[np.ix_(_SCORES != 0, observed.sum(axis=1) < _READINGS_FOR_SPREAD)] = np.nan
+        return Quantiles(_PROBABILITIES, quantiles)
 
 
 class _Forecasts(NamedTuple):
@@ -72,12 +75,6 @@ class _Forecasts(NamedTuple):
     means: Floats
     variances: Floats
     log_likelihoods: Floats
-
-
-def _filled(values: Floats, season: int) -> Floats:
-    """`values` with any long gap holding what is usual for its time of year, joined to both ends."""
-    usual = usual_values(values, season)
-    return ffill(usual + ffill(interpolate(values - usual)))
 
 
 def _forecasts(bank: Candidates, past: Floats, observed: Bools, inputs: Floats, knees: Floats) -> _Forecasts:

@@ -1,0 +1,16 @@
+"""The usual values of each time of year."""
+
+import numpy as np
+
+from watercast.core.arrays import Floats, median, pad
+
+
+def usual_year(values: Floats, season: int) -> Floats:
+    """(series, season): the median of each time of year, beginning with the one that follows `values`."""
+    whole_years = pad(values, -values.shape[1] % season, 0).reshape(len(values), -1, season)
+    return median(whole_years.swapaxes(1, 2))
+
+
+def usual_values(values: Floats, season: int) -> Floats:
+    """Like `values`, (series, slots), with the median of its time of year in each slot."""
+    return usual_year(values, season)[:, np.arange(-values.shape[1], 0) % season]
