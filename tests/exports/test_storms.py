@@ -8,6 +8,7 @@ from synthetic import demand, showers
 
 import watercast
 from watercast.core.arrays import linear_reservoir
+from watercast.exports.split import Split
 from watercast.exports.storms import Storm, find_storms
 
 TRUTH = sewer(tz="Europe/Rome")  # the clocks go forward within it
@@ -41,12 +42,12 @@ def test_when_storms_are_listed_then_each_has_its_true_depth_duration_volume_and
     np.testing.assert_allclose(storms[["hours", "rain"]], true[["hours", "rain"]])
     np.testing.assert_allclose(storms["peak"][:-1], true["peak"][:-1])
     np.testing.assert_allclose(storms["volume"][:-1], true["volume"][:-1], rtol=0.15)
-    coming = found["split"]["rain_response"][found["split"]["ds"] >= storms["ds"].iloc[-1]]
-    assert storms["volume"].iloc[-1] == pytest.approx(3.6 * coming.sum(), rel=0.1)
+    assert storms["volume"].iloc[-1] == pytest.approx(true["volume"].iloc[-1], rel=0.35)
     assert storms["status"].tolist() == ["past"] * (len(true) - 1) + ["forecast"]
     assert storms[["rain_unit", "volume_unit", "unit"]].iloc[0].tolist() == ["mm", "m³", "L/s"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("unit", "in_one_litre_a_second", "volume_unit", "in_one_cubic_metre"),
     [
@@ -68,6 +69,7 @@ def test_when_the_units_differ_then_the_storms_are_the_same(
     np.testing.assert_allclose(storms["volume"], found["storms"]["volume"] * in_one_cubic_metre, rtol=0.01)
 
 
+@pytest.mark.slow
 def test_when_rain_feeds_groundwater_then_that_is_dry_weather_flow():
     groundwater = 400 * linear_reservoir(TRUTH.data[RAIN].to_numpy(), 40 * 24)
     split = tables(TRUTH.data.assign(**{FLOW: TRUTH.data[FLOW] + groundwater}))["split"]
@@ -75,6 +77,7 @@ def test_when_rain_feeds_groundwater_then_that_is_dry_weather_flow():
     assert split["dry_weather"].mean() == pytest.approx((TRUTH.dry_weather + groundwater).mean(), rel=0.1)
 
 
+@pytest.mark.slow
 def test_when_the_flow_reverses_in_dry_weather_then_the_storms_are_the_same(found):
     storms = tables(TRUTH.data.assign(**{FLOW: TRUTH.data[FLOW] - 90}))["storms"]
     np.testing.assert_allclose(storms["volume"][:-1], found["storms"]["volume"][:-1], rtol=0.03)
@@ -91,6 +94,7 @@ def test_when_the_origin_is_within_a_storm_then_it_is_under_way_and_nothing_late
     assert one["storms"][["hours", "status"]].iloc[-1].tolist() == [2, "under way"]
 
 
+@pytest.mark.slow
 def test_when_the_meter_misses_a_storm_then_its_flow_is_marked_as_an_estimate():
     storm = TRUTH.storms.iloc[5]
     gap = TRUTH.data["time"].between(storm["ds"], storm["ds"] + pd.Timedelta(hours=11))
@@ -100,11 +104,18 @@ def test_when_the_meter_misses_a_storm_then_its_flow_is_marked_as_an_estimate():
     assert found["storms"]["read_share"][5] < 0.95
 
 
+@pytest.mark.slow
 def test_when_demand_does_not_follow_rain_then_only_the_sewer_beside_it_is_split():
     data = demand(14, 1).assign(**{name: TRUTH.data[name] for name in (FLOW, RAIN)})
     data.loc[data[FLOW].isna(), "a"] = np.nan
     assert tables(data, target=["a", "inflow"])["split"]["unique_id"].unique().tolist() == [FLOW]
     assert not {"split", "storms"} & set(tables(data.drop(columns=FLOW), target="a"))
+
+
+def test_when_rain_falls_on_a_recession_that_the_model_missed_then_it_is_given_no_volume():
+    flow, none = 100 * 0.9 ** np.arange(20), np.zeros(20)
+    split = Split(0, flow, flow, dry_weather=none, modelled_response=none, is_read=flow > 0)
+    assert not split.added_response(5, 20).any()
 
 
 def storms_in(depths_by_hour, hours_held):

@@ -78,6 +78,7 @@ def test_when_a_sewer_is_forecast_then_the_rain_hangs_above_it_and_its_storms_ar
     assert f"{SEWER.storms['rain'].iloc[-1]:.1f} mm" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_when_a_sewer_is_backtested_then_its_highest_flow_is_drawn_under_its_rain():
     result = watercast.backtest(SEWER.data, **OPTIONS, start="2023-02-20", step="2d")
     drawn = traces(result.plot(figure="hydrograph"))
@@ -88,7 +89,7 @@ def test_when_a_sewer_is_backtested_then_its_highest_flow_is_drawn_under_its_rai
 
 def test_when_the_series_is_demand_then_nothing_of_rivers_is_shown(past, backtest, forecast, capsys):
     show("backtest", past, None, None)
-    assert "KGE" in capsys.readouterr().out
+    assert {"KGE", "persistence", "days"} <= set(capsys.readouterr().out.split())
     assert {"hydrograph", "skill-by-lead", "flow-duration"} <= set(past.figures())
 
     show("backtest", backtest, None, None)

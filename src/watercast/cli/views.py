@@ -16,6 +16,8 @@ from rich.text import Text
 
 from watercast.cli import inspect_view, models_view
 from watercast.cli.streams import harmless
+from watercast.core.arrays import ceil_divide
+from watercast.core.grid import Span
 from watercast.core.panel import Panel
 from watercast.core.words import number, percent
 from watercast.io.csv_format import csv_chunks
@@ -32,6 +34,7 @@ from watercast.workflows.status import Status
 from watercast.workflows.update import Update
 
 _MOST_ROWS = 30
+_MOST_LEADS = 10  # that are printed; lead_scores.csv has them all
 
 
 class _Terminal(Console):
@@ -249,12 +252,16 @@ def _flow_skill(result: Backtest) -> list[Table]:
         columns = {title: medians[name].map(partial(score_text, name)) for name, title in names.items()}
         return _table({by: medians.index, **columns}, caption + several)
 
+    step, leads = result.panel.grid.step, result.lead_scores["lead"].unique()
+    spans = {
+        lead: str(Span(lead * step.count, step.unit))
+        for lead in leads[:: ceil_divide(len(leads), _MOST_LEADS)]
+    }
+    lead_scores = result.lead_scores.assign(lead=result.lead_scores["lead"].map(spans))
     by_lead = {"nse": "NSE", "kge": "KGE", "bias": "volume bias", **persistence}
     by_flow = {"bias": "volume bias", **persistence}
     return [
-        table(
-            result.lead_scores, "lead", by_lead, "Leads count steps. Persistence repeats the last reading."
-        ),
+        table(lead_scores, "lead", by_lead, "Persistence repeats the last reading."),
         table(result.flow_scores, "flows", by_flow, "High flows are above Q10, and low ones up to Q70."),
     ]
 

@@ -49,18 +49,23 @@ class Split:
     modelled_response: Floats  # of the runoff model alone, which is free of the meter's noise
     is_read: Bools
 
-    @cached_property
+    @property
     def rain_response(self) -> Floats:
         """The flow less the dry-weather flow."""
         return self.flow - self.dry_weather
 
+    @cached_property
+    def median_response(self) -> Floats:
+        """The response to the rain as it is forecast. The mean also holds other storms, at other times."""
+        return np.maximum(self.median - self.dry_weather, 0)
+
     def added_response(self, start: int, end: int) -> Floats:
         """The response from `start` to `end`, above what earlier rain had left of it just before.
 
-        That remainder is the lower of the model's and the meter's, which may be on its way up already.
+        That is the lower of the two steps before, as the flow may rise a step ahead of the gauge.
         """
-        response = self.rain_response
-        before = np.fmin(response[start - 1], self.modelled_response[start - 1]) if start else 0.0
+        response = self.median_response
+        before = fillna(np.fmin.reduce(response[max(start - 2, 0) : start], initial=np.nan), 0.0)
         return np.maximum(response[start:end] - before, 0)
 
 

@@ -66,7 +66,7 @@ def _storm_rows(
     panel: Panel, split: Split, rainfall: Rainfall, origin: int, seconds: Floats
 ) -> Iterator[dict[str, Any]]:
     """A row for each storm whose flow is known. Times are still positions."""
-    unit, rain, response = panel.units[split.row], rainfall.depths[split.row], split.rain_response
+    unit, rain, response = panel.units[split.row], rainfall.depths[split.row], split.median_response
     volume_unit, volume_of_one = _step_volumes(unit, seconds)
     for storm in find_storms(rain, rainfall.unit, split.modelled_response, origin, panel.grid.step.seconds):
         raining, responding = slice(storm.start, storm.rain_end), slice(storm.start, storm.response_end)
@@ -85,7 +85,7 @@ def _storm_rows(
             "volume": np.nansum(added * volume_of_one[responding]) if volume_unit else np.nan,
             "volume_unit": volume_unit,
             "peak": split.median[peak_at],
-            "peak_response": max(np.nanmax(split.median[responding] - split.dry_weather[responding]), 0),
+            "peak_response": np.nanmax(response[responding]),
             "unit": unit,
             "peak_time": peak_at,
             "response_end": storm.response_end,
