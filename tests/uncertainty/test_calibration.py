@@ -8,7 +8,7 @@ from synthetic import WEEK, panel
 from watercast.core.calendar import Calendar
 from watercast.core.days_off import DaysOff
 from watercast.uncertainty import CalibrationWindow, calibrated
-from watercast.uncertainty.ceilings import ceilings
+from watercast.analysis.ceilings import ceilings
 
 LEADS = np.arange(WEEK)
 HOURLY = Calendar.of(panel([0]).grid, 1, DaysOff())

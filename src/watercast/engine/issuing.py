@@ -17,7 +17,7 @@ from watercast.engine.replay import Replay
 from watercast.engine.settings import PipelineSettings
 from watercast.engine.weather_runs import WeatherRuns
 from watercast.uncertainty import CalibrationWindow, Distribution
-from watercast.uncertainty.ceilings import ceilings
+from watercast.analysis.ceilings import ceilings
 from watercast.uncertainty.latest import LatestReadings
 from watercast.uncertainty.weather.mixture import WeatherMixture, anchor_futures
 

@@ -18,7 +18,9 @@ class RunoffSettings(Fitted):
     wetness_hours: tuple[float, ...] = (24, 240)  # for which rain keeps the ground wet
     half_wet: float = 3  # the recent rain at which the ground counts as half saturated
     heavy_quantile: float = 0.8  # of the rain in wet steps; what falls beyond it may overflow
-    unseen_capacity: float = 0.3  # the share added to the range of one year's flows; it falls as 1 / years
+    powers: tuple[float, ...] = (1, 0.5, 0.25)  # with which runoff may grow in a flood
+    knee_share: float = 0.25  # of the range of the flow, beyond which it grows with that power
+    ceiling_margin: float = 1.1  # times the way up to a ceiling, where the runoff levels off
 
     years: int = 4  # that are learned from, with a half-life of one
     most_examples: int = 8000

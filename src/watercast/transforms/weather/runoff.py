@@ -1,9 +1,13 @@
 """A series' response to rain, as in a sewer or a river.
 
 As in IHACRES (Jakeman and Hornberger 1993), the share of rain that runs off grows with the ground's wetness
-and varies over the year. It then passes through parallel reservoirs, and saturates at the sewer's capacity:
+and varies over the year. It then passes through parallel reservoirs:
 
-    runoff = capacity * tanh(sum over routes and kinds of (weight * routed effective rain) / capacity)
+    runoff = bend(sum over routes and kinds of (weight * routed effective rain))
+
+The bend is that of a sewer which surcharges or spills, and carries ever less of each further drop. It levels
+off only if the record shows a ceiling. Otherwise it is a straight line or a root, whichever fits better, so
+a storm beyond the record gives a peak beyond it.
 
 The weights are fitted to the change in flow from a week before, which holds no daily or weekly pattern.
 """
@@ -12,6 +16,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from watercast.analysis.ceilings import ceilings
 from watercast.cleaning import History
 from watercast.core.arrays import Floats, Ints, linear_reservoir, shift
 from watercast.core.calendar import Calendar
@@ -25,6 +30,25 @@ _BASE_FLOW_QUANTILE = 0.05
 _LEAST_DRY_ERROR = 0.25  # of the mean error, in case a line through the errors starts near zero
 
 
+@dataclass(frozen=True)
+class Bend(Fitted):
+    """From routed rain to runoff. The two are equal while they are small beside the `knee`."""
+
+    knee: float  # in the series' unit
+    power: float | None  # of routed rain beyond the knee; None to level off at the knee instead
+
+    def __call__(self, routed: Floats) -> Floats:
+        if self.power is None:
+            return self.knee * np.tanh(routed / self.knee)
+        return self.knee * ((1 + routed / self.knee) ** self.power - 1) / self.power
+
+    def slope(self, routed: Floats) -> Floats:
+        """The runoff that one more unit of routed rain adds."""
+        if self.power is None:
+            return 1 - np.tanh(routed / self.knee) ** 2
+        return (1 + routed / self.knee) ** (self.power - 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Runoff(Fitted):
     """How one series follows the rain."""
@@ -34,7 +58,7 @@ class Runoff(Fitted):
     usual_rain: Floats  # (covariates, series)
     heavy_rain: float  # in one step; what falls beyond it may overflow
     weights: Floats  # (routes, kinds of effective rain)
-    capacity: float  # the most runoff, in the series' unit
+    bend: Bend
     error_growth: float  # the error that each unit of runoff adds, as a share of the error in dry weather
 
     @classmethod
@@ -58,14 +82,14 @@ class Runoff(Fitted):
             [_routed(effective, route, calendar)[:, now_and_before] for route in settings.routes]
         )
 
-        # A short record has not seen the largest storm, so its peak says little about the capacity.
-        base_flow, peak = np.quantile(flow[slots], [_BASE_FLOW_QUANTILE, 1])
-        capacity = float((peak - base_flow) * (1 + settings.unseen_capacity * year / span))
         change, recency = flow[slots] - flow[slots - week], 0.5 ** ((history.origin - slots) / year)
-        weights = _fit_weights(routed, change, recency, capacity, settings)
+        fits = []
+        for bend in _possible_bends(flow, calendar, settings):
+            weights = _fit_weights(routed, change, recency, bend, settings)
+            now, before = bend(np.tensordot(weights, routed, 1))
+            fits.append((np.abs(change - now + before), (now + before) / 2, weights, bend))
+        errors, runoff, weights, bend = min(fits, key=lambda fit: fit[0] @ recency)
 
-        now, before = _saturated(np.tensordot(weights, routed, 1), capacity)
-        errors = np.abs(change - now + before)
         wet_days = len(np.unique(slots[rain[slots] > 1] // calendar.day))
         by_chance = settings.chance_explained / (wet_days + 1)  # a few wet days can explain much by chance
         if errors.mean() > (settings.most_unexplained - by_chance) * np.abs(change).mean():
@@ -76,8 +100,8 @@ class Runoff(Fitted):
             usual_rain=usual,
             heavy_rain=heavy_rain,
             weights=weights.reshape(len(settings.routes), -1),
-            capacity=capacity,
-            error_growth=_error_growth(errors, (now + before) / 2, capacity),
+            bend=bend,
+            error_growth=_error_growth(errors, runoff, bend.knee),
         )
 
     def flow(self, history: History) -> Floats:
@@ -88,7 +112,7 @@ class Runoff(Fitted):
         inflows = self.weights @ effective[: self.weights.shape[1]]
         routes = zip(inflows, self.settings.routes, strict=True)
         routed = np.sum([_routed(inflow, route, calendar) for inflow, route in routes], axis=0)
-        return _saturated(routed, self.capacity)
+        return self.bend(routed)
 
     def storminess(self, runoff: Floats, calendar: Calendar) -> Floats:
         """The size of errors, against 1 in dry weather. A storm's rise is less sure than its recession."""
@@ -106,7 +130,7 @@ def _example_slots(flow: Floats, calendar: Calendar, settings: RunoffSettings) -
 def _effective_rain(rain: Floats, heavy_rain: float, calendar: Calendar, settings: RunoffSettings) -> Floats:
     """(kinds, slots): ways to count the rain that runs off, of which a series takes a positive mixture.
 
-    They are all of it; that up to `heavy_rain`; that on wet ground, for each memory of wetness; and last,
+    They are all of it; that which grows only as a root beyond `heavy_rain`; that on wet ground, for each memory of wetness; and last,
     that on long-wet ground in each of the `_SEASONS`.
     """
     on_wet_ground = []
@@ -116,7 +140,7 @@ def _effective_rain(rain: Floats, heavy_rain: float, calendar: Calendar, setting
     days = np.arange(len(rain) // calendar.day + 1)
     time_of_year = np.exp(2j * np.pi * (days / 365.25)).repeat(calendar.day)[: len(rain)]
     by_season = [on_wet_ground[-1] * (1 + (time_of_year * turn).real) for turn in _SEASONS]
-    return np.array([rain, np.minimum(rain, heavy_rain), *on_wet_ground, *by_season])
+    return np.array([rain, np.minimum(rain, np.sqrt(rain * heavy_rain)), *on_wet_ground, *by_season])
 
 
 def _routed(flow: Floats, reservoir_hours: tuple[float, ...], calendar: Calendar) -> Floats:
@@ -126,23 +150,28 @@ def _routed(flow: Floats, reservoir_hours: tuple[float, ...], calendar: Calendar
     return flow
 
 
-def _saturated(flow: Floats, capacity: float) -> Floats:
-    return capacity * np.tanh(flow / capacity)
+def _possible_bends(flow: Floats, calendar: Calendar, settings: RunoffSettings) -> list[Bend]:
+    """One that levels off at the series' ceiling, if it shows one; else one for each of the powers."""
+    base_flow, peak = np.nanquantile(flow, [_BASE_FLOW_QUANTILE, 1]).tolist()
+    ceiling = ceilings(flow[None], calendar).item()
+    if base_flow < ceiling < np.inf:  # it must be reached, and not only approached
+        return [Bend((ceiling - base_flow) * settings.ceiling_margin, None)]
+    return [Bend((peak - base_flow) * settings.knee_share, power) for power in settings.powers]
 
 
 def _fit_weights(
-    routed: Floats, change: Floats, recency: Floats, capacity: float, settings: RunoffSettings
+    routed: Floats, change: Floats, recency: Floats, bend: Bend, settings: RunoffSettings
 ) -> Floats:
     """Non-negative weights for the least absolute error in `change`, by reweighted Gauss-Newton steps.
 
-    `routed` is (weights, 2, examples): the routed rain at each example, and a week before it. Saturation
+    `routed` is (weights, 2, examples): the routed rain at each example, and a week before it. The bend
     makes the runoff non-linear in the weights, so each pass fits its tangent at the weights so far.
     """
     weights: Floats = np.zeros(len(routed))
     for _ in range(settings.passes):
-        full_now, full_before = np.tanh(np.tensordot(weights, routed, 1) / capacity)  # shares of capacity
-        errors = change - capacity * (full_now - full_before)
-        slopes = routed[:, 0] * (1 - full_now**2) - routed[:, 1] * (1 - full_before**2)
+        now, before = np.tensordot(weights, routed, 1)
+        errors = change - bend(now) + bend(before)
+        slopes = routed[:, 0] * bend.slope(now) - routed[:, 1] * bend.slope(before)
         tangent_outcome = errors + weights @ slopes
 
         floor = settings.error_floor * np.abs(errors).mean() + 1e-300
@@ -153,7 +182,7 @@ def _fit_weights(
     return weights
 
 
-def _error_growth(errors: Floats, runoff: Floats, capacity: float) -> float:
+def _error_growth(errors: Floats, runoff: Floats, scale: float) -> float:
     """The slope over the intercept of a straight line through the absolute `errors`, against the runoff."""
     (dry_error, per_unit), *_ = np.linalg.lstsq(np.column_stack([np.ones(len(runoff)), runoff]), errors)
-    return float(max(per_unit, 0) / max(dry_error, _LEAST_DRY_ERROR * errors.mean(), 1e-6 * capacity))
+    return float(max(per_unit, 0) / max(dry_error, _LEAST_DRY_ERROR * errors.mean(), 1e-6 * scale))
