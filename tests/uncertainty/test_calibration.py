@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import norm
 from synthetic import WEEK, panel
 
+from watercast.analysis.ceilings import ceilings
 from watercast.core.calendar import Calendar
 from watercast.core.days_off import DaysOff
 from watercast.uncertainty import CalibrationWindow, calibrated
-from watercast.analysis.ceilings import ceilings
 
 LEADS = np.arange(WEEK)
 HOURLY = Calendar.of(panel([0]).grid, 1, DaysOff())

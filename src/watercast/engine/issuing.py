@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from watercast.analysis.ceilings import ceilings
 from watercast.cleaning import Flag, Record
 from watercast.cleaning.positions import by_position
 from watercast.cleaning.unread import never_read
@@ -17,7 +18,6 @@ from watercast.engine.replay import Replay
 from watercast.engine.settings import PipelineSettings
 from watercast.engine.weather_runs import WeatherRuns
 from watercast.uncertainty import CalibrationWindow, Distribution
-from watercast.analysis.ceilings import ceilings
 from watercast.uncertainty.latest import LatestReadings
 from watercast.uncertainty.weather.mixture import WeatherMixture, anchor_futures
 

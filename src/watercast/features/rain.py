@@ -29,16 +29,16 @@ def usual_rain(history: History) -> Floats:
     return usual
 
 
-def relative_rain(history: History, usual: Floats, series: slice = slice(None)) -> Floats:
-    """(1 or series, slots and horizon): the mean of the gauges, each over its `usual` rate."""
-    end, gauges = history.origin + history.horizon, []
+def relative_rain(history: History, usual: Floats, series: slice = slice(None), start: int = 0) -> Floats:
+    """(1 or series, slots from `start` to the horizon): the gauges' mean, each over its `usual` rate."""
+    length, gauges = history.origin + history.horizon - start, []
     for driver, rate in zip(history.drivers, usual, strict=True):
         if rate.any():
             rows = series if len(driver.values) > 1 else slice(1)
-            depth = resize(np.maximum(driver.values[rows], 0), end)
+            depth = resize(np.maximum(driver.values[rows, start:], 0), length)
             gauges.append(safe_divide(depth, rate[rows, None]))
     if not gauges:
-        return np.zeros((1, end))
+        return np.zeros((1, length))
     return fillna(mean(np.array(np.broadcast_arrays(*gauges)), axis=0), UNKNOWN_RAIN)
 
 

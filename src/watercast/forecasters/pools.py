@@ -50,6 +50,7 @@ NEEDED: dict[str, Needed] = {
     "gr4j-network": "where rain drives",
     "profile": "unless rain drives",
     "boosting": "unless rain drives",
+    "kz-linear": "unless rain drives",
     "kz-boosting": "unless rain drives",
     "kz-sum": "unless rain drives",
     "chronos": "unless rain drives",

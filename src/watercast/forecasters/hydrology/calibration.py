@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watercast.core.arrays import Floats, mean
-from watercast.forecasters.hydrology.catchment import Catchment, Storage, simulate
+from watercast.forecasters.hydrology.catchment import Catchment, in_pieces, warmed_up
 from watercast.forecasters.hydrology.flows import LOW_FLOW
 from watercast.forecasters.hydrology.settings import SearchSettings
 from watercast.forecasters.hydrology.weather import Weather
@@ -66,8 +66,7 @@ _KINDS: tuple[dict[str, float], ...] = (
 # stretched.
 _STEPS = ((0, 2.5), (0, 1), (0, 0.4), (10, 2), (10, 1), (100, 1.5), (1000, 1), (10_000, 1))
 _LONGEST_STEP = 1.5  # in any score
-_NUDGE = 1e-3  # of a score, for the slopes
-_WARM_UP_DAYS = 365
+_NUDGE = 0.01  # of a score, for the slopes
 
 
 def calibrate(weather: Weather, flow: Floats, settings: SearchSettings) -> Catchment | None:
@@ -75,7 +74,7 @@ def calibrate(weather: Weather, flow: Floats, settings: SearchSettings) -> Catch
 
     None if it explains too little: no more than its many parameters could by chance.
     """
-    target = _Target(with_warm_up(weather), flow, float(weather.temperature.mean()), settings)
+    target = _Target(weather, flow, float(weather.temperature.mean()), settings)
     scores, cost = target.best_of(target.starting_scores())
     for _ in range(settings.most_iterations):
         better_scores, lower_cost = target.best_of(target.steps_from(scores))
@@ -92,18 +91,11 @@ def calibrate(weather: Weather, flow: Floats, settings: SearchSettings) -> Catch
     return target.catchment(scores[:, None])
 
 
-def with_warm_up(weather: Weather) -> Weather:
-    """The `weather` of one run after a copy of its first year, which fills the stores to likely levels."""
-    length = len(weather.precipitation)
-    warm_up = np.arange(min(_WARM_UP_DAYS * weather.steps_a_day, length))
-    return weather.at(np.r_[warm_up, :length][:, None])
-
-
 @dataclass(frozen=True)
 class _Target:
     """The flow to match, and what it costs to miss it."""
 
-    weather: Weather  # which begins earlier than the flow, with the warm-up
+    weather: Weather
     flow: Floats
     mean_temperature: float
     settings: SearchSettings
@@ -123,9 +115,9 @@ class _Target:
         return Catchment(mean_temperature=np.array([self.mean_temperature]), **values)
 
     def simulated(self, catchment: Catchment) -> Floats:
-        """(steps, runs): the flow after the warm-up."""
-        start = Storage.starting(len(catchment.soil_capacity))
-        return simulate(catchment, self.weather, start).flow[-len(self.flow) :]
+        """(steps, runs): the flow, in single precision, which is enough for the errors."""
+        pieces = in_pieces(catchment, self.weather, warmed_up(catchment, self.weather))
+        return np.concatenate([piece.flow for piece in pieces], dtype=np.float32)
 
     def errors(self, scores: Floats) -> Floats:
         """(known steps, runs): those of the catchments that `scores` stand for."""
@@ -134,14 +126,15 @@ class _Target:
     def errors_of(self, simulated: Floats) -> Floats:
         """(known steps, runs): the errors in a power of the flow, less most of those a few days before."""
         settings = self.settings
-        errors = (simulated + LOW_FLOW) ** settings.power - (self.flow[:, None] + LOW_FLOW) ** settings.power
+        read = self.flow[:, None].astype(np.float32)
+        errors = (simulated + LOW_FLOW) ** settings.power - (read + LOW_FLOW) ** settings.power
         lag = settings.lasting_days * self.weather.steps_a_day
-        earlier = np.nan_to_num(errors[:-lag])
+        earlier = np.where(np.isnan(read[:-lag]), 0, errors[:-lag])
         return (errors[lag:] - settings.lasting_share * earlier)[np.isfinite(self.flow[lag:])]
 
     def best_of(self, scores: Floats) -> tuple[Floats, float]:
         """The run of least cost, and that cost: the negative log posterior, for Laplace errors."""
-        mean_errors = np.abs(self.errors(scores)).mean(axis=0) + 1e-12
+        mean_errors = np.abs(self.errors(scores)).mean(axis=0, dtype=float) + 1e-12
         costs = self.samples * np.log(mean_errors) + (scores**2).sum(axis=0) / 2
         return scores[:, costs.argmin()], costs.min()
 
@@ -149,10 +142,8 @@ class _Target:
         """Each of the `_KINDS`, with the area that gives the right mean flow."""
         scores = np.array([[kind.get(name, 0.0) for kind in _KINDS] for name in _PRIORS])
         catchment = self.catchment(scores)
-        simulated = self.simulated(replace(catchment, steady_flow=np.zeros(1)))
-        shortfall = np.maximum(mean(self.flow) - catchment.steady_flow, LOW_FLOW) / simulated[
-            np.isfinite(self.flow)
-        ].mean(axis=0)
+        runoff = self.simulated(replace(catchment, steady_flow=np.zeros(1)))[np.isfinite(self.flow)]
+        shortfall = np.maximum(mean(self.flow) - catchment.steady_flow, LOW_FLOW) / runoff.mean(axis=0)
         scores[list(_PRIORS).index("flow_per_depth")] = np.log(shortfall) / _PRIORS["flow_per_depth"].spread
         return scores
 

@@ -9,6 +9,7 @@
 Arrays are (steps, runs), as in `stores`.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -20,6 +21,8 @@ from watercast.forecasters.hydrology.weather import Weather
 _BANDS = np.linspace(-1, 1, 5)  # of snow, with equal areas: the warmth of each, in units of `band_spread`
 _DAILY_PERCOLATION_SCALE = 9 / 4  # GR4J's
 _STARTING_FILL = 0.5  # of the soil and the routing store, before the warm-up
+_MOST_WARM_UP_STEPS = 2000
+_PIECE_STEPS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +49,13 @@ class Catchment(Fitted):
 
     def for_runs(self, count: int) -> "Catchment":
         """The parameters with one entry for each of `count` runs."""
-        return Catchment(*(np.full(count, getattr(self, each.name), float) for each in fields(self)))
+        values = [getattr(self, each.name) for each in fields(self)]
+        return Catchment(*(value if len(value) == count else value.repeat(count) for value in values))
 
     def routing_capacity_at(self, steps_a_day: int) -> Floats:
-        """X3 at another step. A store that drains as the fifth power of its level keeps its pace in real time
+        """X3 at another step.
+
+        A store that drains as the fifth power of its level keeps its pace in real time
         if its capacity grows with the fourth root of the steps in a day (Ficchì, Perrin and Andréassian
         2016).
         """
@@ -60,8 +66,8 @@ class Catchment(Fitted):
         return 0.5 + self.time_base * steps_a_day
 
 
-@dataclass(frozen=True)
-class Storage:
+@dataclass(frozen=True, eq=False)
+class Storage(Fitted):
     """The water that a catchment holds at one time, in each run."""
 
     snow: Floats  # (bands, runs), mm
@@ -88,28 +94,24 @@ class Simulation:
     soil: Floats
     routing: Floats
     paved: Floats
+    in_transit: Floats  # `effective`, after what was in transit at the start
     transit_steps: int  # for which effective rain stays in the unit hydrographs
 
-    def last(self, count: int) -> "Simulation":
-        """The last `count` steps."""
-        kept = slice(len(self.flow) - count, None)
-        fluxes, snow = (
-            (self.water[kept], self.effective[kept], self.flow[kept]),
-            [band[kept] for band in self.snow],
-        )
-        return Simulation(
-            *fluxes, snow, self.soil[kept], self.routing[kept], self.paved[kept], self.transit_steps
-        )
+    def final_storage(self) -> Storage:
+        """The storage after the last step."""
+        snow, in_transit = np.array([band[-1] for band in self.snow]), self.in_transit[-self.transit_steps :]
+        return Storage(snow, self.soil[-1], in_transit, self.routing[-1], self.paved[-1])
 
     def storage_before(self, steps: Ints) -> Storage:
         """From a single run, the storage at the start of each of `steps`, as one run each."""
         last = steps - 1
-        in_transit = np.maximum(steps + np.arange(-self.transit_steps, 0)[:, None], 0)
+        earlier = len(self.in_transit) - len(self.effective)
+        in_transit = np.maximum(earlier + steps + np.arange(-self.transit_steps, 0)[:, None], 0)
         snow = np.array([band[last, 0] for band in self.snow])
         return Storage(
             snow,
             self.soil[last, 0],
-            self.effective[in_transit, 0],
+            self.in_transit[in_transit, 0],
             self.routing[last, 0],
             self.paved[last, 0],
         )
@@ -133,7 +135,8 @@ def simulate(catchment: Catchment, weather: Weather, start: Storage) -> Simulati
     )
 
     time_base, earlier = catchment.time_base_at(day), len(start.in_transit)
-    inflow, direct = stores.unit_hydrographs(np.vstack([start.in_transit, effective]), time_base)
+    in_transit = np.vstack([start.in_transit, effective])
+    inflow, direct = stores.unit_hydrographs(in_transit, time_base)
     capacity = catchment.routing_capacity_at(day)
     exchange = catchment.exchange * catchment.routing_capacity / day
     depth, routing = stores.routing_store(
@@ -143,8 +146,24 @@ def simulate(catchment: Catchment, weather: Weather, start: Storage) -> Simulati
     paved = stores.paved_store(water, catchment.paved_days * day, start.paved)
 
     daily_depth, power = day * (depth + catchment.paved_share * paved), catchment.flow_power
-    flow = catchment.steady_flow + catchment.flow_per_depth * np.expm1(power * np.log1p(daily_depth)) / power
-    return Simulation(water, effective, flow, snow, soil, routing, paved, int(np.ceil(2 * time_base.max())))
+    flow = catchment.steady_flow + catchment.flow_per_depth / power * ((1 + daily_depth) ** power - 1)
+    transit_steps = int(np.ceil(2 * time_base.max()))
+    return Simulation(water, effective, flow, snow, soil, routing, paved, in_transit, transit_steps)
+
+
+def in_pieces(catchment: Catchment, weather: Weather, start: Storage) -> Iterator[Simulation]:
+    """The simulation, a piece at a time. With many runs that is twice as quick, as it stays in the cache."""
+    for first in range(0, len(weather.precipitation), _PIECE_STEPS):
+        piece = simulate(catchment, weather[first : first + _PIECE_STEPS], start)
+        yield piece
+        start = piece.final_storage()
+
+
+def warmed_up(catchment: Catchment, weather: Weather) -> Storage:
+    """A likely storage at the start of the `weather`: that after a run through its first year."""
+    steps = min(365 * weather.steps_a_day, _MOST_WARM_UP_STEPS)
+    *_, last = in_pieces(catchment, weather[:steps], Storage.starting(len(catchment.soil_capacity)))
+    return last.final_storage()
 
 
 def with_outflow_times(storage: Storage, factor: Floats) -> Storage:
@@ -160,10 +179,12 @@ def with_outflow_times(storage: Storage, factor: Floats) -> Storage:
 
 def _through_snow(catchment: Catchment, weather: Weather, packs: Floats) -> tuple[Floats, list[Floats]]:
     """The water that reaches the ground, as a mean over the bands, and the snow in each of them."""
-    from watercast.forecasters.hydrology.stores import snow_store
+    from watercast.forecasters.hydrology.stores import SLEET_DEGREES, snow_store
 
     warmth = weather.temperature - catchment.freezing_point
     precipitation = np.full(warmth.shape, weather.precipitation)
+    if not packs.any() and (warmth.min(axis=0) - catchment.band_spread >= SLEET_DEGREES / 2).all():
+        return precipitation, [np.zeros(warmth.shape)] * len(_BANDS)  # as below, but quicker
     melt_factor = catchment.melt_factor / weather.steps_a_day
     water, snow = np.zeros(warmth.shape), []
     for band, pack in zip(_BANDS, packs, strict=True):

@@ -5,6 +5,7 @@ more rain comes after the origin, and a *free* one does not depend on that rain 
 never falls with a rising feature then keeps the promise, whatever it has learned.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,15 @@ class Features(NamedTuple):
     rising: dict[str, Floats]
     free: dict[str, Floats]
 
+    @classmethod
+    def joined(cls, families: Iterable["Features"]) -> "Features":
+        """All the columns of the `families`."""
+        joined = cls({}, {})
+        for family in families:
+            joined.rising.update(family.rising)
+            joined.free.update(family.free)
+        return joined
+
     def table(self) -> Floats:
         """(rows, columns), with the rising ones first. What is unknown is NaN."""
         return np.array([*self.rising.values(), *self.free.values()], np.float32).T
@@ -32,7 +42,7 @@ class Features(NamedTuple):
 def updating_features(rows: RunsAhead) -> Features:
     """Three ways to start the simulation from the last reading, as changes in log flow; and its errors."""
     past, day = rows.past, rows.weather.steps_a_day
-    last_log, simulated = rows.latest(past.log_flow), rows.at_target(rows.free_run.flow)
+    last_log, simulated = rows.last_log_flow, rows.at_target(rows.free_run.flow)
     last_miss = rows.latest(past.flow) - rows.latest(past.simulation.flow)
     rising: dict[str, Floats] = {
         "change_if_in_proportion": log_flow(simulated) - rows.latest(past.log_simulated),
@@ -57,7 +67,7 @@ def updating_features(rows: RunsAhead) -> Features:
 def weather_features(rows: RunsAhead) -> Features:
     """The rain, melt and temperature up to the target."""
     past, ahead, day = rows.past, rows.free_run, rows.weather.steps_a_day
-    calendar, last_flow = past.history.calendar, np.exp(rows.latest(past.log_flow))
+    calendar, last_flow = past.history.calendar, np.exp(rows.last_log_flow)
     edges = sorted({calendar.hours(hours) for hours in _WINDOW_HOURS})
 
     def in_windows(before: Floats, after: Floats) -> dict[int, Floats]:
@@ -100,7 +110,7 @@ def weather_features(rows: RunsAhead) -> Features:
 def state_features(rows: RunsAhead) -> Features:
     """The lead, and the state of the river and of the stores at the origin."""
     past, day = rows.past, rows.weather.steps_a_day
-    simulation, last_log = past.simulation, rows.latest(past.log_flow)
+    simulation, last_log = past.simulation, rows.last_log_flow
     last_days = range(0, _BASE_FLOW_DAYS * day, past.history.calendar.hours(6))
     free = {
         "lead": np.log1p(rows.leads),

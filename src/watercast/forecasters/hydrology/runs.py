@@ -9,12 +9,13 @@ import numpy as np
 from watercast.cleaning import History
 from watercast.core.arrays import Floats, Ints, ffill
 from watercast.forecasters.base import Fitted
-from watercast.forecasters.hydrology.calibration import calibrate, with_warm_up
+from watercast.forecasters.hydrology.calibration import calibrate
 from watercast.forecasters.hydrology.catchment import (
     Catchment,
     Simulation,
     Storage,
     simulate,
+    warmed_up,
     with_outflow_times,
 )
 from watercast.forecasters.hydrology.flows import LOW_FLOW, FlowScale, log_flow
@@ -29,7 +30,6 @@ class WaterBalance(Fitted):
     station: WeatherStation
     scale: FlowScale
     catchment: Catchment
-    simulated_slots: int  # before an origin, which are enough to fill the stores
 
     @classmethod
     def fit(cls, history: History, series: int, settings: SearchSettings) -> Self | None:
@@ -37,19 +37,23 @@ class WaterBalance(Fitted):
         station, scale = WeatherStation.of(history, series), FlowScale.of(history, series)
         most_slots = min(settings.most_days * history.calendar.day, settings.most_steps)
         usable = np.flatnonzero(station.usable(history))
+        if len(usable) < settings.fewest_days * history.calendar.day:
+            return None
         slots = np.arange(max(usable[0], usable[-1] + 1 - most_slots), usable[-1] + 1)
         weather = station.weather(history, 0).at(slots[:, None])
         readings = np.where(station.usable(history), history.values[series], np.nan)[slots]
         catchment = calibrate(weather, scale.relative(readings, slots), settings)
-        return None if catchment is None else cls(station, scale, catchment, most_slots)
+        return None if catchment is None else cls(station, scale, catchment)
 
-    def hindcast(self, history: History, start: int) -> "Hindcast":
-        """The simulation from slot `start` to the origin."""
-        series, steps = self.station.series, np.arange(history.origin - start)
+    def hindcast(self, history: History, start: int, storage: Storage | None = None) -> "Hindcast":
+        """The simulation from slot `start` to the origin. Without the `storage` there, it warms up first."""
         weather = self.station.weather(history, start)
-        warmed_up = simulate(self.catchment, with_warm_up(weather.at(steps[:, None])), Storage.starting(1))
-        flow = self.scale.relative(history.values[series, start:], start + steps)
-        return Hindcast(self, history, start, weather, warmed_up.last(len(steps)), ffill(flow))
+        past = weather[: history.origin - start]
+        simulation = simulate(self.catchment, past, storage or warmed_up(self.catchment, past))
+        flow = self.scale.relative(
+            history.values[self.station.series, start:], np.arange(start, history.origin)
+        )
+        return Hindcast(self, history, start, weather, simulation, ffill(flow))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +88,9 @@ class Hindcast:
 
         # The updated run starts with the routing store that gives the last reading.
         read, simulated = self.flow[origins - 1], self.simulation.flow[origins - 1, 0]
-        from_read, from_simulated = (
-            np.maximum(x - catchment.steady_flow, 0) + LOW_FLOW for x in (read, simulated)
-        )
-        updated = with_outflow_times(storage, from_read / from_simulated)
+        read_runoff = np.maximum(read - catchment.steady_flow, 0) + LOW_FLOW
+        simulated_runoff = simulated - catchment.steady_flow + LOW_FLOW
+        updated = with_outflow_times(storage, read_runoff / simulated_runoff)
         free_run, updated_run = (simulate(catchment, weather, start) for start in (storage, updated))
         runs = np.arange(len(origins)).repeat(leads.shape[1])
         return RunsAhead(self, weather, free_run, updated_run, runs, origins[runs], leads.ravel())
@@ -105,10 +108,15 @@ class RunsAhead:
     origins: Ints  # (rows,): steps of the hindcast
     leads: Ints  # (rows,)
 
-    @property
-    def target_slots(self) -> Ints:
-        """The slot that each row forecasts."""
-        return self.past.start + self.origins + self.leads
+    @cached_property
+    def last_log_flow(self) -> Floats:
+        """(rows,): that of the last reading."""
+        return self.latest(self.past.log_flow)
+
+    def readings(self, change: Floats) -> Floats:
+        """The forecast in the series' unit, for a `change` in log flow of (..., rows)."""
+        target_slots = self.past.start + self.origins + self.leads
+        return self.past.balance.scale.readings(self.last_log_flow + change, target_slots)
 
     def latest(self, values: Floats, lag: int = 0) -> Floats:
         """For each row, `values`, (steps,) or (steps, 1), `lag` steps before the last known one."""

@@ -13,8 +13,9 @@ from watercast.forecasters.base import Fitted
 class SearchSettings(Fitted):
     """Of the search for a catchment's parameters."""
 
-    most_days: int = 3653  # that are simulated, to calibrate or to forecast
+    most_days: int = 3653  # that are calibrated on
     most_steps: int = 17_520  # likewise: two years of hours
+    fewest_days: int = 30  # with both rain and flow on record
     power: float = 0.6  # of the flows that are compared, so that floods do not outweigh all else
     # A forecast starts from the last reading, so the part of an error that lasts does it no harm.
     lasting_share: float = 0.9  # of an error, that is taken off the error `lasting_days` later
@@ -22,7 +23,7 @@ class SearchSettings(Fitted):
     days_a_sample: float = 7  # that make one independent error, in the balance with the priors
     error_floor: float = 0.3  # of the mean absolute error: a smaller error gains no more weight
     tolerance: float = 0.001  # the search ends when the error falls by less than this share
-    most_iterations: int = 25
+    most_iterations: int = 20
     most_unexplained: float = 0.98  # of the error of a steady flow, for a catchment to be of any use
     chance_explained: float = 0.8  # the share that chance explains, times the number of samples
 
@@ -35,7 +36,8 @@ class UpdatingSettings(Fitted):
     most_years: int = 20  # that are learned from
     most_steps: int = 35_040  # likewise: four years of hours
     examples: int = 120_000  # over all the series
-    most_simulated: int = 400_000  # steps ahead, over all the origins of one series
+    most_simulated: int = 250_000  # steps ahead, over all the origins of one series
+    fewest_origins: int = 30
     flow_weighting: float = 0.7  # an example counts by this power of its flow
     penalty: float = 0.3
     error_floor: float = 0.2  # of the mean absolute error: a smaller error gains no more weight

@@ -16,7 +16,7 @@ from watercast.core.arrays import Floats
 # overlap.
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
-_SLEET_DEGREES = 4.0  # the range of temperature, centred on freezing, in which rain and snow fall together
+SLEET_DEGREES = 4.0  # the range of temperature, centred on freezing, in which rain and snow fall together
 _DIRECT_SHARE = 0.1  # of the effective rain, which bypasses the routing store
 _CURVE_POWER = 2.5  # of the unit hydrographs' S-curves
 
@@ -40,7 +40,7 @@ def _lay_snow(
 ) -> None:
     for step in range(warmth.shape[0]):
         for run in range(warmth.shape[1]):
-            frozen_share = min(max(0.5 - warmth[step, run] / _SLEET_DEGREES, 0.0), 1.0)
+            frozen_share = min(max(0.5 - warmth[step, run] / SLEET_DEGREES, 0.0), 1.0)
             snowfall = frozen_share * precipitation[step, run]
             melt = min(pack[run] + snowfall, melt_factor[run] * max(warmth[step, run], 0.0))
             pack[run] = packs[step, run] = pack[run] + snowfall - melt

@@ -32,6 +32,11 @@ class Weather:
     time_of_year: Floats  # an angle, in radians
     steps_a_day: int
 
+    def __getitem__(self, steps: slice) -> "Weather":
+        return Weather(
+            self.precipitation[steps], self.temperature[steps], self.time_of_year[steps], self.steps_a_day
+        )
+
     def at(self, steps: Ints) -> "Weather":
         """From the weather of one run, that at `steps`, (steps, runs)."""
         return Weather(
@@ -85,19 +90,17 @@ class WeatherStation(Fitted):
     def weather(self, history: History, start: int) -> Weather:
         """The weather from slot `start` to the end of the horizon, as one run."""
         day, end = history.calendar.day, history.origin + history.horizon
-        rain = relative_rain(history, self.usual_rain, slice(self.series, self.series + 1))[0]
-        temperature = np.full(end, _MILD)
+        rain = relative_rain(history, self.usual_rain, slice(self.series, self.series + 1), start)[0]
+        temperature = np.full(end - start, _MILD)
         if self.thermometers:
             in_celsius = [
-                converted(resize(history.drivers[index].of(self.series), end), scale, "°C")
+                converted(resize(history.drivers[index].of(self.series)[start:], end - start), scale, "°C")
                 for index, scale in self.thermometers.items()
             ]
-            temperature = mean(np.array(in_celsius), axis=0)
-            temperature = fillna(ffill(temperature), fillna(mean(temperature[: history.origin]), _MILD))
+            known = mean(np.array(in_celsius), axis=0)
+            temperature = fillna(ffill(known), fillna(mean(known[: history.origin - start]), _MILD))
         time_of_year = 2 * np.pi * (history.calendar.epoch + np.arange(start, end)) / (365.25 * day)
-        return Weather(
-            rain[start:, None] * MEAN_RAIN / day, temperature[start:, None], time_of_year[:, None], day
-        )
+        return Weather(rain[:, None] * MEAN_RAIN / day, temperature[:, None], time_of_year[:, None], day)
 
     def expected(self, weather: Weather, steps: Ints, is_past: Bools) -> Weather:
         """The weather at `steps`, (steps, runs), as it is known while only some of them are past.

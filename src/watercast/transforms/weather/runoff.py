@@ -130,8 +130,8 @@ def _example_slots(flow: Floats, calendar: Calendar, settings: RunoffSettings) -
 def _effective_rain(rain: Floats, heavy_rain: float, calendar: Calendar, settings: RunoffSettings) -> Floats:
     """(kinds, slots): ways to count the rain that runs off, of which a series takes a positive mixture.
 
-    They are all of it; that which grows only as a root beyond `heavy_rain`; that on wet ground, for each memory of wetness; and last,
-    that on long-wet ground in each of the `_SEASONS`.
+    They are all of it; that which grows only as a root beyond `heavy_rain`; that on wet ground, for each
+    memory of wetness; and last, that on long-wet ground in each of the `_SEASONS`.
     """
     on_wet_ground = []
     for hours in settings.wetness_hours:
