@@ -88,6 +88,14 @@ def test_when_the_level_broke_four_months_ago_then_the_whole_pool_follows(factor
     np.testing.assert_allclose(made["forecast"], values[48:54], rtol=0.15, atol=0.001)
 
 
+def test_when_a_known_ban_has_cut_use_once_and_is_to_end_then_use_returns():
+    is_banned = ((MONTHS >= 38) & (MONTHS < 51))[:54]
+    use = (100 * SEASON * noise(9, 0.01))[:54] * np.where(is_banned, 0.6, 1)
+    data = table(np.r_[use[:48], [np.nan] * 6], ban=is_banned * 1.0)
+    made = watercast.forecast(data, target="use", known_ahead="ban", horizon=6, jobs=1).table
+    np.testing.assert_allclose(made["forecast"], use[48:], rtol=0.06)
+
+
 def test_when_a_known_population_is_to_jump_then_so_does_the_forecast():
     people = 1000 * 1.002**MONTHS * np.where(MONTHS < ORIGIN + 3, 1, 1.3)
     use = people * SEASON * noise(8)

@@ -156,6 +156,9 @@ def _pool(
     notes: list[str] = []
     if from_preset:  # a preset holds what suits the data; a named model is told why it does not
         pool, notes = _suited(pool, panel, preset)
+    if from_preset and any(covariate.known_ahead for covariate in panel.covariates):
+        # It would hold back a part of any change that the drivers foretell. It still runs as a yardstick.
+        pool = tuple(expert for expert in pool if expert.own or expert.name != CLIMATOLOGY.name)
     if scenarios:
         pool = _following_drivers(pool, from_preset)
     if options.chronos:

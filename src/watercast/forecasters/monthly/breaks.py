@@ -5,8 +5,8 @@ A model of ordinary variation would take one such jump as a sign that the series
 
 import numpy as np
 
-from watercast.core.arrays import Floats, ffill, fillna, interpolate, mean, median, windows
-from watercast.forecasters.monthly.seasons import usual_values, usual_year
+from watercast.core.arrays import Floats, mean, median, windows
+from watercast.forecasters.monthly.seasons import usual_values, usual_year, without_gaps
 
 # A jump is this many times the change that the series makes about once a year. So a flashy river has none,
 # and nor has a resort that shuts each winter.
@@ -20,11 +20,9 @@ _NEAR_ZERO = 1e-6  # of the median size. Above it arcsinh is a logarithm, and ye
 def without_jumps(values: Floats, season: int) -> Floats:
     """`values`, (series, slots), with slips replaced, and all before a break scaled to the level after it.
 
-    A jump in the last slot counts as a slip, unless it returns to the usual level. A gap is filled with what
-    is usual for its time of year, joined to both its ends; only the slots before a series begins stay NaN.
+    A jump in the last slot counts as a slip, unless it returns to the usual level. Gaps are filled too.
     """
-    usual = usual_values(values, season)
-    filled = ffill(fillna(values, usual + ffill(interpolate(values - usual))))
+    filled = without_gaps(values, season)
     lengths = np.isfinite(filled).sum(axis=1)
     for length in np.unique(lengths[lengths >= _YEARS_FOR_JUMPS * season]):
         rows = lengths == length

@@ -13,6 +13,7 @@ _USUAL_EFFECT = 1.0
 _USUAL_LATE_EFFECT = 0.2  # a slot later, as when last month's rain still feeds a river
 _PASSES = 3  # of widening the priors
 _LEAST_VARIANCE = 1e-18  # so that an exact fit has a likelihood
+_EXPLAINED_CORRELATION = 0.7  # of a series' jumps with a driver's changes, which then explain half of them
 
 
 class Regression(NamedTuple):
@@ -53,6 +54,16 @@ def driver_columns(history: History, slots: int) -> Floats:
     now = fillna(safe_divide(values - centre, std), 0.0)
     late = np.concatenate([now[..., :1], now[..., :-1]], axis=-1)
     return np.concatenate([_USUAL_EFFECT * now, _USUAL_LATE_EFFECT * late], axis=1)
+
+
+def follows_a_driver(jumps: Floats, history: History) -> Bools:
+    """(series, 1): whether what seemed `jumps`, (series, slots), came with a change in a known driver."""
+    slots = jumps.shape[1]
+    of_series = fillna(np.diff(jumps), 0.0)[:, None]
+    of_drivers = np.diff(driver_columns(history, slots)[..., :slots])
+    sizes = np.linalg.norm(of_series, axis=-1) * np.linalg.norm(of_drivers, axis=-1)
+    correlations = safe_divide(np.abs((of_series * of_drivers).sum(axis=-1)), sizes, 0.0)
+    return correlations.max(axis=1, keepdims=True, initial=0) > _EXPLAINED_CORRELATION
 
 
 def bayesian_regression(columns: Floats, outcome: Floats, counted: Bools) -> Regression:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from watercast.core.arrays import Floats, median, pad
+from watercast.core.arrays import Floats, ffill, fillna, interpolate, median, pad
 
 
 def usual_year(values: Floats, season: int) -> Floats:
@@ -14,3 +14,9 @@ def usual_year(values: Floats, season: int) -> Floats:
 def usual_values(values: Floats, season: int) -> Floats:
     """Like `values`, (series, slots), with the median of its time of year in each slot."""
     return usual_year(values, season)[:, np.arange(-values.shape[1], 0) % season]
+
+
+def without_gaps(values: Floats, season: int) -> Floats:
+    """`values` with the usual ones in each gap, joined to both its ends; NaN before a series begins."""
+    usual = usual_values(values, season)
+    return ffill(fillna(values, usual + ffill(interpolate(values - usual))))

@@ -15,7 +15,13 @@ from watercast.core.grid import YEAR
 from watercast.forecasters.base import FitFree, Fitted, Needs, Quantiles
 from watercast.forecasters.monthly.breaks import without_jumps
 from watercast.forecasters.monthly.candidates import Candidates, candidates
-from watercast.forecasters.monthly.drivers import bayesian_regression, driver_columns, head_count
+from watercast.forecasters.monthly.drivers import (
+    bayesian_regression,
+    driver_columns,
+    follows_a_driver,
+    head_count,
+)
+from watercast.forecasters.monthly.seasons import without_gaps
 
 _MOST_YEARS, _MOST_SLOTS = 15, 260  # of history, and of the horizon; the work grows with the square
 # Each scale is arcsinh(value / knee), with the knee at this many times the series' mean size. The first is
@@ -45,7 +51,7 @@ class Structural(FitFree, Fitted):
             return np.full((len(history.values), horizon), np.nan)
         recent, observed = history.values[:, -slots:], history.observed[:, -slots:]
         heads = head_count(history, recent.shape[1])
-        values = without_jumps(recent / heads[:, :-horizon], season=round(1 / slot_years))
+        values = _repaired(recent / heads[:, :-horizon], history, season=round(1 / slot_years))
         bank = candidates(slots, horizon, slot_years)
 
         # Series that began at the same time share their matrices.
@@ -75,6 +81,13 @@ class _Forecasts(NamedTuple):
     means: Floats
     variances: Floats
     log_likelihoods: Floats
+
+
+def _repaired(values: Floats, history: History, season: int) -> Floats:
+    """`values` without gaps, and without jumps unless a known driver explains them, as a hosepipe ban may."""
+    filled = without_gaps(values, season)
+    steady = without_jumps(filled, season)
+    return np.where(follows_a_driver(filled - steady, history), filled, steady)
 
 
 def _forecasts(bank: Candidates, past: Floats, observed: Bools, inputs: Floats, knees: Floats) -> _Forecasts:
