@@ -96,6 +96,16 @@ def test_when_a_known_ban_has_cut_use_once_and_is_to_end_then_use_returns():
     np.testing.assert_allclose(made["forecast"], use[48:], rtol=0.06)
 
 
+def test_when_the_reading_is_missing_at_a_drivers_extreme_then_its_effect_is_still_found():
+    random = np.random.default_rng(10)
+    driver = random.normal(10, 2, 96)
+    driver[40] = 18
+    use = 100 + 3 * driver + random.normal(0, 0.3, 96)
+    use[40] = np.nan
+    made = Structural()(history(use, (np.ones(96), True), (driver, True))).median[0]
+    np.testing.assert_allclose(made, 100 + 3 * driver[ORIGIN:], atol=0.7)
+
+
 def test_when_a_known_population_is_to_jump_then_so_does_the_forecast():
     people = 1000 * 1.002**MONTHS * np.where(MONTHS < ORIGIN + 3, 1, 1.3)
     use = people * SEASON * noise(8)

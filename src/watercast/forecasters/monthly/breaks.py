@@ -11,6 +11,7 @@ from watercast.forecasters.monthly.seasons import usual_values, usual_year, with
 # A jump is this many times the change that the series makes about once a year. So a flashy river has none,
 # and nor has a resort that shuts each winter.
 _JUMP_SIZE = 4
+_SLOTS_PER_LARGE_CHANGE = 8  # at the least; in quarterly data, once a year would be an ordinary change
 _LONGEST_SLIP = 2  # slots; a jump that lasts longer is a break
 _YEARS_FOR_JUMPS = 2  # with fewer, a jump may be the season's own
 _YEARS_FOR_SEASON = 3  # with fewer, the median of a time of year would hold a part of any jump
@@ -53,7 +54,8 @@ def _seasonal(logs: Floats, season: int) -> Floats:
 def _yearly_change(logs: Floats, season: int) -> Floats:
     """(series, 1): the size of change that is reached once a year, besides the two jumps of one slip."""
     largest_first = -np.sort(-np.abs(np.diff(logs, axis=1)), axis=1)
-    rank = min(logs.shape[1] // season + 1, largest_first.shape[1] // 2)
+    slots = logs.shape[1]
+    rank = min(slots // season + 1, max(slots // _SLOTS_PER_LARGE_CHANGE, 2))
     return largest_first[:, rank, None]
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from watercast.cleaning import History
-from watercast.core.arrays import Bools, Floats, fillna, mean_and_std, pad, safe_divide
+from watercast.core.arrays import Bools, Floats, fillna, mean, mean_and_std, pad, safe_divide
 from watercast.features.trajectories import driver_values
+from watercast.forecasters.monthly.seasons import without_gaps
 
 # The usual effect of a driver's standard deviation, in standard deviations of the series' anomaly.
 _USUAL_EFFECT = 1.0
@@ -43,17 +44,25 @@ def driver_columns(history: History, slots: int) -> Floats:
     """Each known driver but the population, and each again a slot late, from `slots` before the origin.
 
     The result is (series, columns, slots and horizon). A column is scaled so that its usual effect is 1, and
-    is 0 where its driver is unknown or never varied.
+    is 0 where its driver is unknown or never varied. Where a series has no reading, it and its drivers are
+    filled in by the same linear rule, so that a straight line between them holds there too.
     """
     known = [driver for driver in history.drivers if driver.known_ahead and not driver.population]
     length = slots + history.horizon
     values = np.zeros((len(history.values), len(known), length))
     for column, driver in enumerate(known):
-        values[:, column] = driver_values(history, driver)[:, -length:]
+        past, future = np.split(driver_values(history, driver)[:, -length:], [slots], axis=1)
+        values[:, column] = np.hstack([filled_like_series(past, history), future])
     centre, std = mean_and_std(values[..., :slots])
     now = fillna(safe_divide(values - centre, std), 0.0)
     late = np.concatenate([now[..., :1], now[..., :-1]], axis=-1)
     return np.concatenate([_USUAL_EFFECT * now, _USUAL_LATE_EFFECT * late], axis=1)
+
+
+def filled_like_series(values: Floats, history: History) -> Floats:
+    """`values`, (series, slots up to the origin), filled in wherever the series has no real reading."""
+    observed = history.observed[:, -values.shape[1] :]
+    return without_gaps(np.where(observed, values, np.nan), history.calendar.season, mean)
 
 
 def follows_a_driver(jumps: Floats, history: History) -> Bools:

@@ -18,6 +18,7 @@ from watercast.forecasters.monthly.candidates import Candidates, candidates
 from watercast.forecasters.monthly.drivers import (
     bayesian_regression,
     driver_columns,
+    filled_like_series,
     follows_a_driver,
     head_count,
 )
@@ -87,7 +88,8 @@ def _repaired(values: Floats, history: History, season: int) -> Floats:
     """`values` without gaps, and without jumps unless a known driver explains them, as a hosepipe ban may."""
     filled = without_gaps(values, season)
     steady = without_jumps(filled, season)
-    return np.where(follows_a_driver(filled - steady, history), filled, steady)
+    kept = np.where(follows_a_driver(filled - steady, history), filled, steady)
+    return filled_like_series(kept, history)
 
 
 def _forecasts(bank: Candidates, past: Floats, observed: Bools, inputs: Floats, knees: Floats) -> _Forecasts:
