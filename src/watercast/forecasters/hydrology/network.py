@@ -28,7 +28,7 @@ from watercast.forecasters.neural.adamw import AdamW
 
 _PROBABILITIES = np.array([0.025, 0.1, 0.5, 0.9, 0.975])
 _LOSS_WEIGHTS = np.array([0.5, 1, 2, 1, 0.5])  # of the quantiles; the median matters most
-_STARTING_QUANTILES = (-3, -1.5, 0, 1.5, 3)  # in usual errors
+_STARTING_QUANTILES = np.array([-3, -1.5, 0, 1.5, 3])  # in usual errors
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,10 @@ class GR4JNetwork:
         all_examples = history.shared(past_examples, self.updating)
         if not all_examples:
             return FittedGR4J([])
-        count, share = len(all_examples), self.tuning.regression_share
+        count = len(all_examples)
         features = [_features(each.updated, place, count) for place, each in enumerate(all_examples)]
         parts = [
-            _TrainingRows.of(examples, columns, share, self.updating.flow_weighting)
+            _TrainingRows.of(examples, columns, self.tuning, self.updating.flow_weighting)
             for examples, columns in zip(all_examples, features, strict=True)
         ]
         rows = _TrainingRows(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
@@ -64,7 +64,7 @@ class GR4JNetwork:
             record_log_flows=[float(each.updated.log_flow.max()) for each in all_examples],
             encoding=encoding,
             layers=self._train(standard_rows, len(features[0].rising), updates),
-            regression_share=share,
+            tuning=self.tuning,
         )
 
     def _train(self, rows: "_TrainingRows", rising_count: int, updates: int) -> list[Floats]:
@@ -81,9 +81,7 @@ class GR4JNetwork:
         for batch in random.choice(len(chances), (updates, tuning.batch), p=chances):
             inputs = rows.table.take(batch, axis=0) + noise[batch[0] % tuning.batch :][: tuning.batch]
             *layer_inputs, quantiles = monotone.forward(layers, inputs)
-            slope = _pinball_slope(
-                quantiles - rows.outcome[batch, None], rows.is_dry[batch], tuning.smoothing
-            )
+            slope = _pinball_slope(quantiles - rows.outcomes[batch], rows.is_dry[batch], tuning.smoothing)
             optimiser.update(monotone.gradients(layers, layer_inputs, slope))
             monotone.keep_monotone(layers, rising_count)
         return layers
@@ -103,20 +101,22 @@ class _TrainingRows(NamedTuple):
     """Examples with a known outcome. Each array is (rows,) unless it says otherwise."""
 
     table: Floats  # (rows, columns)
-    outcome: Floats  # the change in log flow beyond the network's starting point, in usual errors
+    outcomes: Floats  # (rows, probabilities): the change beyond each starting point, in usual errors
     is_dry: Bools  # whether the river was
     chances: Floats  # of being drawn, in proportion to what an error would cost
 
     @classmethod
-    def of(cls, examples: CatchmentExamples, features: Features, share: float, flow_weighting: float) -> Self:
-        """One catchment's. The network starts from a `share` of the regression's change."""
+    def of(
+        cls, examples: CatchmentExamples, features: Features, tuning: NetworkSettings, flow_weighting: float
+    ) -> Self:
+        """One catchment's."""
         updated, rows, known = examples.updated, examples.updated.rows, np.isfinite(examples.change)
-        outcome = (examples.change - share * updated.change) / updated.usual_error
+        outcomes = ((examples.change - _starting_points(updated, tuning)) / updated.usual_error).T
         chances = (np.exp(flow_weighting * updated.log_flow) * updated.usual_error)[known]
         is_dry = rows.past.flow[rows.origins + rows.leads] == 0
         return cls(
             features.table()[known],
-            outcome[known].astype(np.float32),
+            outcomes[known].astype(np.float32),
             is_dry[known],
             chances / chances.mean(),
         )
@@ -150,7 +150,7 @@ class FittedGR4JNetwork(Fitted):
     record_log_flows: list[float]  # the highest that each regression gave in training
     encoding: _Encoding
     layers: list[Floats]
-    regression_share: float
+    tuning: NetworkSettings
 
     def __call__(self, history: History) -> Quantiles:
         quantiles = np.full((len(_PROBABILITIES), len(history.values), history.horizon), np.nan)
@@ -162,10 +162,19 @@ class FittedGR4JNetwork(Fitted):
     def _changes(self, updated: Updated, place: int) -> Floats:
         """(probabilities, rows). Beyond the record, the water balance takes over from the network."""
         inputs = self.encoding.standard(_features(updated, place, len(self.models)).table())
-        learned = np.sort(monotone.forward(self.layers, inputs)[-1].T, axis=0)
+        learned = monotone.forward(self.layers, inputs)[-1].T * updated.usual_error
         beyond_record = np.maximum(updated.log_flow - self.record_log_flows[place], 0)
-        start = self.regression_share * updated.change + (1 - self.regression_share) * beyond_record
-        return start + updated.usual_error * learned
+        changes = _starting_points(updated, self.tuning) + learned
+        return np.sort(changes, axis=0) + (1 - self.tuning.regression_share) * beyond_record
+
+
+def _starting_points(updated: Updated, tuning: NetworkSettings) -> Floats:
+    """(probabilities, rows): the part of the regression's change to which the network adds.
+
+    It is less than all of it, since a monotone network can add to the effect of rain but not take from it.
+    """
+    rise = np.maximum(updated.change, 0)
+    return tuning.regression_share * updated.change + tuning.rise_spread * _STARTING_QUANTILES[:, None] * rise
 
 
 def _features(updated: Updated, place: int, count: int) -> Features:

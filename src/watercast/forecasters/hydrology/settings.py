@@ -49,6 +49,9 @@ class NetworkSettings(Fitted):
     """Of the network that corrects that regression."""
 
     regression_share: float = 0.6  # of the regression's change, that the network starts from
+    # Before training, each quantile takes this much more of a rise, for each usual error that it lies above
+    # the median. A short record holds too few floods to learn that their size is unsure.
+    rise_spread: float = 0.17
     batch: int = 256  # examples
     # The examples of one day repeat each other, so a short record is soon learned by heart.
     updates_a_day: tuple[float, float] = (0.4, 0.13)  # of any catchment's record: sub-daily, and daily
