@@ -10,9 +10,11 @@ import pandas as pd
 from processes import WATERCAST, race
 
 import watercast
-from watercast.analysis.indicators import STRONG, autocorrelation
+from watercast.analysis.indicators import autocorrelation, papers_model
 
 KOSIS = "annual/kosis_household_waste_population_2010_2019.csv"
+WORLD = "annual/API_SP.POP.TOTL_DS2_en_csv_v2_5358404.csv"
+NEW_YORK = "annual/Water_Consumption_in_the_City_of_New_York.csv"
 WASTE = {"target": "waste", "known_ahead": "population"}
 SAMPLE = 6  # of the 200 regions, on which the paper's loop is timed
 
@@ -60,12 +62,26 @@ def accuracy(name: str, data: pd.DataFrame, **options: str) -> dict[str, object]
     }
 
 
+def long_range(name: str, data: object, **options: str) -> pd.DataFrame:
+    """The median absolute error in per cent, and the coverage, at 5, 10 and 20 years ahead."""
+    table = watercast.backtest(data, **options).table.dropna(subset=["y", "forecast"])
+    lines = watercast.backtest(data, models="straight-line,constant-growth", **options).table
+    table = table.merge(lines[["unique_id", "cutoff", "ds", "straight-line", "constant-growth"]])
+    years = (table["ds"].dt.year - table["cutoff"].dt.year).rename("years ahead")
+    methods = ["forecast", "naive", "straight-line", "constant-growth"]
+    found = (100 * table[methods].div(table["y"], axis=0).sub(1).abs()).groupby(years).median()
+    for level in (80, 95):
+        inside = table["y"].between(table[f"forecast-lo-{level}"], table[f"forecast-hi-{level}"])
+        found[f"in {level}%"] = 100 * inside.groupby(years).mean()
+    return found[found.index.isin([5, 10, 20])].reset_index().assign(data=name)
+
+
 def papers_rule(provinces: pd.DataFrame) -> None:
     """The forest where the autocorrelation before the origin is strong, else the vote."""
     result = watercast.backtest(provinces, models="rf,vr-sa,vr-base", **WASTE)
     table, panel = result.table, result.panel
     pasts = (panel.values[panel.ids.index(r.unique_id), panel.times <= r.cutoff] for r in table.itertuples())
-    strong = np.array([autocorrelation(past) >= STRONG for past in pasts])
+    strong = np.array([papers_model(float(autocorrelation(past))) == "rf" for past in pasts])
     table["rule"] = table["rf"].where(strong, table["vr-sa"])
     errors = 100 * table[["rf", "vr-sa", "vr-base", "rule"]].div(table["y"], axis=0).sub(1).abs()
     parts = {
@@ -106,7 +122,7 @@ def speed(districts: pd.DataFrame) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds annual/")
-    parser.add_argument("--parts", default="accuracy,rule,speed")
+    parser.add_argument("--parts", default="accuracy,long,rule,speed")
     arguments = parser.parse_args()
     provinces, districts = kosis(arguments.data)
     if "accuracy" in arguments.parts:
@@ -116,6 +132,14 @@ def main() -> None:
             accuracy("K-water supply", kwater(arguments.data)),
         ]
         print(f"\n{pd.DataFrame(rows).round(2).to_string(index=False)}")
+    if "long" in arguments.parts:
+        city = {"target": "NYC Consumption", "population": "New York City Population"}
+        runs = [
+            long_range("population", arguments.data / WORLD, horizon="20y", start="1990", step="4y"),
+            long_range("New York", arguments.data / NEW_YORK, horizon="10y", start="1990", **city),
+            long_range("K-water supply", kwater(arguments.data), horizon="10y", start="2009"),
+        ]
+        print(f"\n{pd.concat(runs).round(1).to_string(index=False)}")
     if "rule" in arguments.parts:
         papers_rule(provinces)
     if "speed" in arguments.parts:

@@ -114,12 +114,14 @@ def test_when_choosing_then_best_differs_by_region_and_consistent_is_one_for_all
 def test_when_structure_differs_then_it_steers_the_pool_unless_that_is_fixed():
     frame = pd.DataFrame({"year": range(2010, 2018), "rising": np.arange(8) + 50.0, "jumpy": [50.0, 53] * 4})
 
-    def drift(**options):
-        weights = watercast.forecast(frame, horizon=1, **options).weights
-        return weights.query("model == 'drift'").set_index("unique_id")["weight"]
+    def weights(**options):
+        return watercast.forecast(frame, horizon=1, **options).weights.set_index(["unique_id", "model"])[
+            "weight"
+        ]
 
-    assert drift()["jumpy"] == 0 < drift(fixed_pool=True)["jumpy"]
-    assert drift()["rising"] > drift(fixed_pool=True)["rising"]
+    steered, fixed = weights(), weights(fixed_pool=True)
+    assert steered["jumpy", "trend"] > fixed["jumpy", "trend"]
+    assert steered["rising", "long-trend"] > fixed["rising", "long-trend"]
 
 
 def test_when_values_or_drivers_are_missing_then_each_region_has_a_forecast_and_a_stated_fallback():

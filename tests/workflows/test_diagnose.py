@@ -47,7 +47,10 @@ def test_when_regions_grow_then_the_trend_is_found_and_the_advice_differs_from_a
     assert table["trend"].tolist() == ["none", "rising", "rising", "rising"]
     slope = stats.linregress(range(7), VOLUMES["B"]).slope
     assert table.loc["B", "trend_percent"] == pytest.approx(100 * slope / np.mean(VOLUMES["B"]))
-    assert ["drift" in models for models in table["recommended"]] == [False, True, True, True]
+    assert [models.startswith("long-trend") for models in table["recommended"]][:2] == [False, True]
+    assert table["paper_model"].tolist() == ["vr-sa", "rf", "rf", "rf"]
+    page = paper.to_html()
+    assert all(words in page for words in ("Volatility", "Trend a year", "+2.8%", "rule picks vr-sa"))
     assert "cannot carry on" in table.loc["D", "reason"]
 
 

@@ -69,7 +69,10 @@ def test_when_the_papers_models_have_no_drivers_then_the_preset_is_refused(verb)
 
 @pytest.mark.parametrize(
     ("preset", "models"),
-    [("paper", ["unit-load", "rf", "vr-sa", "vr-base"]), ("fast", ["growth", "per-head", "unit-load"])],
+    [
+        ("paper", ["unit-load", "rf", "vr-sa", "vr-base"]),
+        ("fast", ["growth", "elasticity", "per-head", "unit-load"]),
+    ],
 )
 def test_when_there_are_scenarios_then_a_preset_keeps_its_models_that_follow_drivers(preset, models):
     panel = watercast.inspect(ANNUAL, target="sewage").reading.panel

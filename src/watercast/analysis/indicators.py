@@ -20,8 +20,13 @@ def autocorrelation(values: Floats) -> Floats:
     return safe_divide(mean(now * before), np.where(defined, std_product, 0))
 
 
+def papers_model(correlation: float) -> str:
+    """The paper's advice: its forest where the autocorrelation is strong, else its vote; "" if unknown."""
+    return "" if np.isnan(correlation) else "rf" if correlation >= STRONG else "vr-sa"
+
+
 def change_rate(values: Floats) -> Floats:
-    """The mean size of a step's change relative to the value before it. Steps from zero are left out."""
+    """Volatility: the mean size of a step, up or down, over the value before it. None from zero counts."""
     return mean(safe_divide(np.abs(np.diff(values)), np.abs(values[..., :-1])))
 
 

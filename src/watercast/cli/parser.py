@@ -1,5 +1,6 @@
 """The verbs, with their arguments drawn from `options.verbs`."""
 
+import re
 import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Collection, Sequence
@@ -26,7 +27,7 @@ class _Parser(ArgumentParser):
 
 def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
     """The verb, and the arguments of its function."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    arguments = _with_negative_percentages_joined(sys.argv[1:] if arguments is None else arguments)
     parser = build_parser(arguments)
     found, rest = parser.parse_known_args(arguments)
     options = vars(found)
@@ -36,6 +37,16 @@ def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options
+
+
+def _with_negative_percentages_joined(words: Sequence[str]) -> list[str]:
+    """`--per-head -1%` as `--per-head=-1%`, since argparse would take the value for a flag."""
+    joined: list[str] = []
+    for word in words:
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.fullmatch(r"-[\d.,]+%.*", word):
+            word = f"{joined.pop()}={word}"
+        joined.append(word)
+    return joined
 
 
 def build_parser(words: Collection[str]) -> ArgumentParser:

@@ -19,7 +19,7 @@ from watercast.cli.streams import harmless
 from watercast.core.arrays import ceil_divide
 from watercast.core.grid import Span
 from watercast.core.panel import Panel
-from watercast.core.words import number, percent
+from watercast.core.words import chance_text, number, percent
 from watercast.io.csv_format import csv_chunks
 from watercast.metrics.wording import score_text
 from watercast.monitoring import Alert, step_volume
@@ -27,6 +27,7 @@ from watercast.options.command import path_argument
 from watercast.workflows.alerts import Alerts
 from watercast.workflows.backtest import Backtest
 from watercast.workflows.close import Closing
+from watercast.workflows.diagnose import Diagnosis
 from watercast.workflows.forecast import Forecast
 from watercast.workflows.notes import when
 from watercast.workflows.plan import Plan
@@ -111,6 +112,8 @@ def _tables(result: Any) -> list[Table]:
         return [_forecast(result), *_storms(result), *_scenarios(result)]
     if isinstance(result, Backtest):
         return _backtest(result)
+    if isinstance(result, Diagnosis):
+        return [_diagnosis(result)]
     if isinstance(result, Plan):
         return [_plan(result)]
     return [_table(result.summary.rename(columns={"unique_id": "series"}))]
@@ -191,6 +194,24 @@ def _status(result: Status) -> Table:
     return _table(columns, "The recent forecasts, as issued. The gain is against repeating the last season.")
 
 
+def _diagnosis(result: Diagnosis) -> Table:
+    summary = result.summary
+    rates = summary["trend_percent"].map("{:+.1f}%".format).replace("+nan%", "")
+    columns = {
+        "series": summary["unique_id"],
+        "trend a year": rates + " " + summary["trend"].replace("none", "unclear"),
+        "autocorrelation": summary["autocorrelation"].map(number),
+        "volatility": (100 * summary["change_rate"]).map(number),
+        "CV": (100 * summary["cv"]).map(number),
+        "seasons": summary["seasons"],
+        "shifts": summary["level_shifts"].astype(str),
+        "models": summary["recommended"],
+        "paper's": summary["paper_model"],
+    }
+    caption = "Volatility is the mean size of a step, up or down. It and CV are in per cent."
+    return _table({name: column for name, column in columns.items() if column.any()}, caption)
+
+
 def _plan(result: Plan) -> Table:
     summary, last = result.summary, result.table["ds"].max().year
     columns = {
@@ -198,6 +219,7 @@ def _plan(result: Plan) -> Table:
         "scenario": summary["scenario"],
         f"in {last}": summary["forecast"].map(number),
     }
+    columns["80% from"], columns["to"] = (summary[f"forecast-{end}-80"].map(number) for end in ("lo", "hi"))
     if summary["capacity"].isna().all():
         return _table(columns, "Add --capacity or --capacities to see when capacity runs out.", 2)
     columns["use"] = summary["use"].map(percent)
@@ -205,7 +227,9 @@ def _plan(result: Plan) -> Table:
         columns[title] = (
             summary[name].astype("string").fillna(f">{last}").where(summary["capacity"].notna(), "n/a")
         )
-    return _table(columns, "The first year likely to be over capacity, and its 80% range.", 2)
+    columns["chance"] = summary["chance"].map(chance_text)
+    caption = f"The first year likely to be over capacity, its 80% range, and the chance of it by {last}."
+    return _table(columns, caption, 2)
 
 
 def _backtest(result: Backtest) -> list[Table]:

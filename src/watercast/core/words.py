@@ -15,3 +15,8 @@ def number(value: float) -> str:
 def percent(share: float) -> str:
     """A share as whole per cent; "n/a" for NaN."""
     return f"{round(100 * share):,}%" if math.isfinite(share) else "n/a"
+
+
+def chance_text(chance: float) -> str:
+    """A chance in whole per cent, never rounded to impossible or certain; "n/a" for NaN."""
+    return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else percent(chance)

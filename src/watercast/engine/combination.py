@@ -1,11 +1,12 @@
 """From the pool's forecasts at a run of origins to one forecast at each, with the weights behind it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from watercast.combine.boa import BOA, aggregate
+from watercast.combine.by_horizon import horizon_weights
 from watercast.combine.fixed import limited_weight
 from watercast.combine.performance import PerformanceSettings, performance_weights
 from watercast.combine.selection import choose
@@ -28,6 +29,7 @@ class CombinationSettings:
     choose: str | None = None  # "best" or "consistent" to use one model; None to blend
     select: bool = False  # blend a subset, chosen stepwise for each series
     by_performance: bool = True  # multiply BOA's weights by those from errors pooled over leads and series
+    by_horizon: bool = False  # for years ahead: weigh by the errors at about each lead, and not by BOA
     smoothing_hours: tuple[float, ...] = (48, 3)  # of the weights across leads; each series takes the better
     forget: float = 0.02  # the share of BOA's regret that is forgotten at each origin
     penalties: tuple[float, ...] = ()  # if given, these smooth the weights, and not `smoothing_hours`
@@ -51,6 +53,11 @@ class CombinationSettings:
             gain=options.boa_gain or usual.gain,
         )
 
+    def for_years_ahead(self) -> Self:
+        """These settings with the weights `by_horizon`, unless BOA was asked for or tuned."""
+        is_usual = replace(self, choose=None, select=False) == CombinationSettings()
+        return replace(self, by_horizon=is_usual)
+
     def boa(self, calendar: Calendar) -> BOA:
         """The settings of BOA itself. Smoothing over a width in slots takes a penalty of its square."""
         widths = [calendar.hours(hours) if hours else 0 for hours in self.smoothing_hours]  # 0 for none
@@ -66,6 +73,12 @@ class Combination:
     forecasts: Floats  # (origins, series, leads)
     weights: Floats  # (origins, experts, series, leads)
     learned: "Combination | None" = None  # as it was before any expert was added at a fixed weight
+
+    @classmethod
+    def of(cls, experts: Floats, weights: Floats) -> "Combination":
+        """The mean of `experts` under `weights`, kept within their range, which rounding can overstep."""
+        forecasts = safe_divide((weights * fillna(experts, 0.0)).sum(axis=1), weights.sum(axis=1))
+        return cls(np.clip(forecasts, np.fmin.reduce(experts, 1), np.fmax.reduce(experts, 1)), weights)
 
     def disagreement(self, experts: Floats) -> Floats:
         """The experts' weighted mean distance from the forecast, like `forecasts`.
@@ -111,13 +124,17 @@ def combine(
     delay = outcome_delay(outcomes.shape[-1], spacing)
     if settings.choose:
         weights = choose(experts, outcomes, priors, delay, for_all=settings.choose == "consistent") * 1.0
-        return Combination(safe_divide((weights * fillna(experts, 0.0)).sum(1), weights.sum(1)), weights)
+        return Combination.of(experts, weights)
 
     boa = settings.boa(calendar)
     if settings.select:
         subset = select(experts, outcomes, delay, calendar.day, BOA(smoothing=boa.smoothing[:1]))
         experts = np.where(subset, experts, np.nan)
     multipliers = np.broadcast_to(prior_multipliers, experts.shape)
+    if settings.by_horizon:
+        starting = priors[:, None, None] * multipliers
+        weights = horizon_weights(experts, outcomes, starting, delay, spacing, calendar.season)
+        return Combination.of(experts, weights)
     if settings.by_performance:
         multipliers = multipliers * performance_weights(
             experts, outcomes, priors, delay, calendar.day, settings.performance

@@ -17,6 +17,7 @@ from watercast.core.arrays import Bools, Floats, last_true
 from watercast.engine.failures import ModelFailure, OnError, attempt
 from watercast.features.rain import rises_after_rain
 from watercast.forecasters import Expert, Needs, Predictor
+from watercast.forecasters.annual.long_range import growth_std
 from watercast.forecasters.annual.steering import prior_multipliers
 from watercast.forecasters.base import Fitted, Quantiles, View
 from watercast.transforms.level_shifts import shift_margin
@@ -53,6 +54,7 @@ class ExpertForecasts(Fitted):
     failures: tuple[ModelFailure, ...]  # the errors that experts raised, in their fit or at this origin
     silent: Floats  # (series,): slots since the last real reading; infinite if there is none
     prior_multipliers: Floats  # (experts, series): how the series' structure scales each starting weight
+    growth_std: Floats | None  # (series, horizon): the relative error that growth suggests, years ahead
     storminess: Floats  # (series, horizon): the size of errors to expect, against 1 in dry weather
     shift_margin: Floats  # (2, series, horizon): what a young level shift adds to the low and high bounds
     shifts: Floats  # (2, series): the size of the latest level shift, or 0, and the slots since it began
@@ -137,6 +139,7 @@ def predict_experts(
         prior_multipliers=prior_multipliers(names, history)
         if steered
         else np.ones((len(names), len(silent))),
+        growth_std=growth_std(views["whole"]),
         storminess=_storminess(views["dry"]),
         shift_margin=shift_margin(views["dry"]),
         shifts=_latest_shifts(views["dry"]),

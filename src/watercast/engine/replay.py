@@ -127,8 +127,14 @@ class Replay:
             forecasts[row, uses_vintages] += (self.combined.weights[row] * change).sum(axis=0)[uses_vintages]
             storminess[row, uses_vintages] = under_vintage.storminess[uses_vintages]
         naive, disagreement = self.experts[:, 0], self.combined.disagreement(self.experts)
+        stds = [std for origin in origins if (std := self.answers[Query(origin)].growth_std) is not None]
         return CalibrationWindow(
-            fillna(forecasts, naive), self.outcomes, self.window.spacing, disagreement, storminess
+            fillna(forecasts, naive),
+            self.outcomes,
+            self.window.spacing,
+            disagreement,
+            storminess,
+            growth_std=np.stack(stds) if stds else None,
         )
 
 

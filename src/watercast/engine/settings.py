@@ -10,7 +10,7 @@ from typing import Self
 from watercast.core.calendar import Calendar
 from watercast.core.days_off import DaysOff
 from watercast.core.errors import InputError, mention, require_extra
-from watercast.core.grid import DAY, Span
+from watercast.core.grid import Span
 from watercast.core.panel import Panel
 from watercast.engine.combination import CombinationSettings
 from watercast.engine.failures import OnError
@@ -18,6 +18,7 @@ from watercast.engine.horizon import Length, parse_time
 from watercast.engine.idle_options import idle_calendar, idle_method
 from watercast.forecasters import NAIVE, Expert, choose_pool
 from watercast.forecasters.annual.growth import Growth
+from watercast.forecasters.annual.long_range import is_long_range
 from watercast.forecasters.base import SLOW_STEPS
 from watercast.forecasters.neural.chronos import Chronos
 from watercast.forecasters.registry import CLIMATOLOGY, family
@@ -29,10 +30,17 @@ from watercast.transforms.settings import TransformSettings
 from watercast.uncertainty.levels import LEVELS, parse_levels, with_default_levels
 
 _FALLBACK_PRIOR = 1e-4  # so little that the model counts only where no other has a forecast
-# Seconds: just over two years. Beyond it growth matters most, and the direct models have seen no such lead.
-_LONGEST_MONTHLY_HORIZON = 750 * DAY
 # Of the models for annual and monthly data.
-_WITHOUT_DRIVERS = ("naive", "climatology", "profile", "drift", "trend")
+_WITHOUT_DRIVERS = (
+    "naive",
+    "climatology",
+    "profile",
+    "drift",
+    "trend",
+    "long-trend",
+    "straight-line",
+    "constant-growth",
+)
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,8 @@ class PipelineSettings:
         combination = _combination(options, grid.step)
         horizon = Length.horizon(options.horizon, grid)
         pool, notes = _pool(panel, options, horizon, scenarios)
+        if is_long_range(grid.step, horizon.slots):
+            combination = combination.for_years_ahead()
         is_plain_boa = not (combination.by_performance or combination.choose)
         if is_plain_boa:
             pool = _with_equal_priors(pool)
@@ -70,7 +80,7 @@ class PipelineSettings:
         window = Length.parse(options.window, "window", grid) if options.window else None
 
         from_preset = bool(preset) or not options.models
-        steerable = grid.step.cadence in SLOW_STEPS and from_preset and not (scenarios or is_plain_boa)
+        steerable = grid.step.cadence in SLOW_STEPS and from_preset and not is_plain_boa
         notes += [*idle_calendar(panel, options), *idle_method(options, len(pool), steerable)]
         if window and window.after(0) >= panel.length:
             notes.append(no_effect("--window", f"the whole history is no longer than {window.span}"))
@@ -149,7 +159,7 @@ def _pool(
 ) -> tuple[tuple[Expert, ...], list[str]]:
     """The models to run, each of which is installed, and notes on those of a preset that are absent."""
     preset, cadence = (options.preset or "").lower(), panel.grid.step.cadence
-    if scenarios or (cadence == "monthly" and horizon.span.seconds > _LONGEST_MONTHLY_HORIZON):
+    if scenarios or is_long_range(panel.grid.step, horizon.slots):
         cadence = "annual"
     pool = choose_pool(cadence, options.preset, options.models)
     from_preset = bool(preset) or not options.models

@@ -11,6 +11,7 @@ from watercast.core.arrays import (
     Floats,
     ceil_divide,
     centred_mean,
+    ffill,
     fillna,
     interpolate,
     last_true,
@@ -19,14 +20,15 @@ from watercast.core.arrays import (
     resize,
     safe_divide,
 )
+from watercast.features.growth.outlook import FEWEST_TO_POOL, Outlook, outlook
 
 DAMPING = 0.9  # the share of a year's growth that carries into the next
-_YEARS = 40  # of history that are used
+YEARS_USED = 40  # of history that are used
 _SEASON_YEARS = 7  # that the season is averaged over, of which the last may be a part
 _HALF_LIFE_YEARS = 3  # of a past growth rate's weight in the drift
 _NEAR_ZERO = 0.02  # of the mean size: such a reading would be a huge change in logarithms
+RARE_ZEROS = 0.25  # a smaller share of zeros are lapses in reporting, and not how a series behaves
 _OUTLIER_DEVIATIONS = 6  # median absolute deviations of growth; a merger or a new plant is no trend
-_FEWEST_TO_POOL = 3  # series, for their median growth to count
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,7 @@ class Trajectories:
     """Each series in logarithms or, if it comes near zero, over its mean size; and less its season."""
 
     values: Floats  # (series, slots): NaN before the first reading, and projected after the last
+    known: Floats  # like `values`, but NaN after the last reading too
     season: int  # slots in a year
     logged: Bools  # (series, 1)
     size: Floats  # (series, 1)
@@ -48,7 +51,16 @@ class Trajectories:
         scaled = np.where(logged, np.log(np.where(readings > 0, readings, np.nan)), readings / size)
         seasonal, length = _seasonal(scaled, season), readings.shape[1]
         known = interpolate(scaled - seasonal[:, np.arange(length) % season])
-        return cls(projected(known, length, season), season, logged, size, seasonal)
+        return cls(projected(known, length, season), known, season, logged, size, seasonal)
+
+    @property
+    def varies(self) -> Bools:
+        """(series, 1): false for a constant, which should take no growth from other series or drivers."""
+        return mean(np.abs(np.diff(self.values)))[:, None] > 0
+
+    def outlook(self, horizon: int) -> Outlook:
+        """The trajectories and `horizon` more slots, each continued for as long as its growth should last."""
+        return outlook(self.known, self.known.shape[1] + horizon, self.season)
 
     def restore(self, values: Floats, start: int | None = None) -> Floats:
         """`values` on this scale, in the series' own unit. They begin at slot `start`, or else at the end."""
@@ -60,7 +72,20 @@ class Trajectories:
 
 def readings_of(history: History) -> Floats:
     """(series, slots): the real readings of the years that are used; NaN where there is none."""
-    return np.where(history.observed, history.values, np.nan)[:, -_YEARS * history.calendar.season :]
+    season = history.calendar.season
+    readings = np.where(history.observed, history.values, np.nan)[:, -YEARS_USED * season :]
+    return _without_unreported_years(readings) if season == 1 else readings
+
+
+def _without_unreported_years(readings: Floats) -> Floats:
+    """Annual `readings` without the zeros that stand for no figure, in a series that is running now.
+
+    Those are the zeros before it began, and a rare one since. They would pass for huge swings of growth.
+    """
+    has_begun = np.logical_or.accumulate(readings > 0, axis=1)
+    zero_share = mean(np.where(has_begun & np.isfinite(readings), readings <= 0, np.nan))
+    is_running = (ffill(readings)[:, -1] > 0) & (zero_share < RARE_ZEROS)
+    return np.where(is_running[:, None] & (readings == 0), np.nan, readings)
 
 
 def trajectories_of(history: History) -> Trajectories:
@@ -68,13 +93,18 @@ def trajectories_of(history: History) -> Trajectories:
     return Trajectories.of(readings_of(history), history.calendar.season)
 
 
+def driver_readings(history: History, driver: Driver) -> Floats:
+    """(1 or series, slots): a driver's real values over `readings_of` and the horizon; else NaN."""
+    start = max(history.origin - YEARS_USED * history.calendar.season, 0)
+    readings = np.where(driver.observed, driver.values, np.nan)[:, start:]
+    return resize(readings, history.origin - start + history.horizon)
+
+
 def driver_values(history: History, driver: Driver) -> Floats:
     """(series, slots): a driver over `readings_of` and the horizon. What is not known is projected."""
-    season = history.calendar.season
-    start = max(history.origin - _YEARS * season, 0)
-    origin = history.origin - start
-    length = origin + history.horizon
-    readings = resize(np.where(driver.observed, driver.values, np.nan)[:, start:], length)
+    season, readings = history.calendar.season, driver_readings(history, driver)
+    length = readings.shape[1]
+    origin = length - history.horizon
     values = _completed(readings, season)
 
     # A projection borrows from the other regions, but one without a future must not borrow their scenario.
@@ -88,7 +118,7 @@ def driver_values(history: History, driver: Driver) -> Floats:
 def _completed(readings: Floats, season: int) -> Floats:
     """`readings` with their gaps and their end filled from their trajectories."""
     trajectories = Trajectories.of(readings, season)
-    return fillna(readings, trajectories.restore(trajectories.values, start=0))
+    return fillna(readings, trajectories.restore(trajectories.outlook(0).values, start=0))
 
 
 def projected(values: Floats, length: int, season: int) -> Floats:
@@ -116,7 +146,7 @@ def drift(values: Floats, season: int) -> Floats:
     growth = np.clip(growth, centre - limit, centre + limit)
 
     common: Floats = np.zeros((1, 1))
-    if len(values) >= _FEWEST_TO_POOL:
+    if len(values) >= FEWEST_TO_POOL:
         common, variance = _recent_mean(median(growth.T)[None], season)
         signal_share = np.maximum(1 - safe_divide(variance, common**2), 0)
         common = fillna(common * signal_share, 0.0)

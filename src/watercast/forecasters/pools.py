@@ -34,12 +34,13 @@ POOLS: Pools = {
     # Not naive: for a year after a break it is wrong by the break's whole size, and it adds little otherwise.
     "monthly": {"climatology": 0.25, "structural": 0.75},
     "annual": {
-        "naive": 0.08,
-        "drift": 0.1,
-        "trend": 0.15,
-        "growth": 0.35,
-        "per-head": 0.2,
-        "unit-load": 0.12,
+        "naive": 0.1,
+        "trend": 0.1,
+        "long-trend": 0.22,
+        "growth": 0.4,
+        "elasticity": 0.07,
+        "per-head": 0.06,
+        "unit-load": 0.05,
     },
 }
 Needed = Literal["always", "where rain drives", "unless rain drives"]

@@ -8,8 +8,11 @@ from typing import Any
 
 from watercast.core.errors import InputError, mention, suggestion
 from watercast.core.grid import Cadence
+from watercast.forecasters.annual.elasticity import Elasticity
 from watercast.forecasters.annual.growth import Growth
+from watercast.forecasters.annual.long_trend import LongTrend
 from watercast.forecasters.annual.per_head import PerHead, UnitLoad
+from watercast.forecasters.annual.traditional import ConstantGrowth, StraightLine
 from watercast.forecasters.annual.trend import Drift, Trend
 from watercast.forecasters.base import Model
 from watercast.forecasters.baseline.naive import Persistence, SeasonalNaive
@@ -64,9 +67,13 @@ MODELS: dict[str, Model] = {
     "structural": Structural(),
     "drift": Drift(),
     "trend": Trend(),
+    "long-trend": LongTrend(),
     "growth": Growth(),
+    "elasticity": Elasticity(),
     "per-head": PerHead(),
     "unit-load": UnitLoad(),
+    "straight-line": StraightLine(),
+    "constant-growth": ConstantGrowth(),
     "rf": Forest(),
     "vr-sa": StructureVote(),
     "vr-base": BaselineVote(),

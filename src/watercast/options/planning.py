@@ -8,6 +8,7 @@ from watercast.options.kinds import (
     File,
     Source,
 )
+from watercast.options.statements import Statements
 
 
 @dataclass(kw_only=True)
@@ -24,4 +25,22 @@ class PlanOptions:
         "the peak over the mean, which capacity must meet (default: 1)",
         remedy="Write one of 1 or more, such as 1.3.",
         least=1,
+    )
+    growth: Statements = Statements(
+        "assume that the volume grows by this much a year, such as 2% or North=2%",
+        "[REGION=]RATE",
+        ("rate",),
+        remedy='Write the change in a year with a per cent sign, such as 1.5% or "North=-0.5%".',
+    )
+    per_head: Statements = Statements(
+        'assume a yearly change in use per head, such as -1%, or a target, such as "130 L/d by 2040"',
+        "[REGION=]RATE",
+        ("rate", "target"),
+        remedy='Write a yearly change such as -1%, or a target such as "130 L/d by 2040" or "-20% by 2040".',
+    )
+    new_load: Statements = Statements(
+        'add a known load from a year on, such as "North=500 m3/d from 2030"',
+        "[REGION=]LOAD",
+        ("load",),
+        remedy='Write it like "North=1500 m3/d from 2030", with no thousands separator.',
     )

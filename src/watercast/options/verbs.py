@@ -207,7 +207,7 @@ VERBS = {
     ),
     "forecast": Verb(ForecastArguments, "forecast, with intervals", "forecast.csv, weights.csv"),
     "backtest": Verb(BacktestArguments, "forecast the past and score it", "backtest.csv, scores.csv"),
-    "plan": Verb(PlanArguments, "forecast under scenarios, against capacity", "plan.csv, exceedance.csv"),
+    "plan": Verb(PlanArguments, "forecast under scenarios, against capacity", "plan.csv, its reasoning"),
     "alerts": Verb(AlertsArguments, "find bursts, rising night flows and faulty meters", "alerts.csv"),
     "aggregate": Verb(
         AggregateArguments, "combine forecasts made elsewhere", "forecast.csv, weights.csv, scores.csv"

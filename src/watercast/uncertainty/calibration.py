@@ -8,6 +8,7 @@ from watercast.core.arrays import Floats
 from watercast.core.calendar import Calendar
 from watercast.uncertainty.distribution import Distribution
 from watercast.uncertainty.intermittent import with_zeros
+from watercast.uncertainty.long_range import long_range_quantiles
 from watercast.uncertainty.pooled import pooled_quantiles
 from watercast.uncertainty.scaled import scaled_quantiles
 from watercast.uncertainty.window import CalibrationWindow
@@ -26,7 +27,9 @@ def calibrated(
     still reach beyond the first two, so that more can be added to it: see `Distribution.within`.
     """
     window = replace(window, forecasts=np.minimum(window.forecasts, ceiling))
-    if calendar.step.cadence in ("monthly", "annual"):
+    if window.growth_std is not None:
+        errors = long_range_quantiles(window, window.growth_std, calendar.season)
+    elif calendar.step.cadence in ("monthly", "annual"):
         errors = pooled_quantiles(window.errors, window.forecasts, calendar.season, window.spacing)
     else:
         window = window.without_lasting_shifts(calendar.season)

@@ -45,7 +45,7 @@ def pooled_quantiles(errors: Floats, forecasts: Floats, season: int, spacing: in
     # Each error against the size that the other origins suggest, so that the ratios carry its uncertainty.
     ratios = safe_divide(relative / growth, size(total - weighted, count - weight)[..., None])
     samples = np.sqrt(count.sum() * count.max() / season)  # between the number of origins and of all errors
-    shape = _symmetric_shape(ratios, np.broadcast_to(weight[..., None], ratios.shape), samples)
+    shape = symmetric_shape(ratios, np.broadcast_to(weight[..., None], ratios.shape), samples)
     if season == 1:
         growth = _beyond_tested_leads(growth, np.isfinite(relative).any(axis=1).sum(axis=0))
     return shape[:, None, None] * size(total, count)[:, None] * growth * magnitude[-1]
@@ -68,7 +68,7 @@ def _beyond_tested_leads(growth: Floats, origins_known: Ints) -> Floats:
     return np.where(leads > tested, np.maximum(growth, growth[tested - 1] * leads / tested), growth)
 
 
-def _symmetric_shape(sizes: Floats, weights: Floats, samples: float) -> Floats:
+def symmetric_shape(sizes: Floats, weights: Floats, samples: float) -> Floats:
     """Quantiles of errors with these absolute `sizes` and either sign, drawn towards a Laplace shape."""
     laplace, known = SCORES * (1 + 1 / max(samples, 1)), np.isfinite(sizes)
     if not known.any():

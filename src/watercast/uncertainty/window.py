@@ -23,6 +23,7 @@ class CalibrationWindow:
     spacing: int  # slots from one origin to the next
     disagreement: Floats  # the experts' weighted mean distance from the forecast
     storminess: Floats | float = 1.0  # the size of error that the runoff suggests, against 1 in dry weather
+    growth_std: Floats | None = None  # the relative error that growth suggests, for years ahead
 
     @cached_property
     def errors(self) -> Floats:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from watercast.analysis.indicators import STRONG
+from watercast.analysis.indicators import STRONG, papers_model
 from watercast.analysis.structure import describe
 from watercast.cleaning import History, Record
 from watercast.core.calendar import Calendar
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from watercast.report.topic import Topic
 
 _FEW = 15  # readings, under which the indicators are only a hint
+_PLANNING_YEARS = 10  # ahead, for which the models of annual data are recommended
 
 
 @verb(DiagnoseArguments)
@@ -65,9 +66,17 @@ class Diagnosis(Result):
 
     @result_property
     def summary(self) -> pd.DataFrame:
-        """The indicators, the trend, the seasons and the recommended models."""
-        columns = ["unique_id", "autocorrelation", "change_rate", "cv", "trend", "seasons", "level_shifts"]
-        return self.table[[*columns, "recommended"]]
+        """The trend, the indicators, the seasons, our models and the sewage paper's."""
+        structure = [
+            "trend",
+            "trend_percent",
+            "autocorrelation",
+            "change_rate",
+            "cv",
+            "seasons",
+            "level_shifts",
+        ]
+        return self.table[["unique_id", *structure, "recommended", "paper_model"]]
 
     def _topics(self) -> "list[Topic]":
         from watercast.report.topics.structure import Structure
@@ -83,12 +92,16 @@ def _structure(panel: Panel, days_off: DaysOff, where: WorkerOptions) -> pd.Data
 
 
 def _rows(calendar: Calendar, group: Panel, each: Map, tick: Tick) -> list[dict[str, Any]]:
-    history = Record(group, calendar).history(int(calendar.slots[: group.length].max()) + 1, 0)
+    horizon = _PLANNING_YEARS * calendar.season if calendar.step.cadence == "annual" else 0
+    history = Record(group, calendar).history(int(calendar.slots[: group.length].max()) + 1, horizon)
     raw, usable = group.kept, np.where(history.observed, history.values, np.nan)
     described = each(lambda index: describe(raw[index], usable[index], calendar, group.grid), range(len(raw)))
     rows = []
     for name, row, models in zip(group.ids, described, _recommended(history), strict=True):
-        rows.append({"unique_id": name, **row, "recommended": ", ".join(models), "reason": _reason(row)})
+        advice = {"recommended": ", ".join(models), "reason": _reason(row)}
+        is_for_paper = calendar.step.cadence in SLOW_STEPS  # its models run on no finer data
+        advice["paper_model"] = papers_model(row["autocorrelation"]) if is_for_paper else ""
+        rows.append({"unique_id": name, **row, **advice})
         tick(1 / len(raw))
     return rows
 

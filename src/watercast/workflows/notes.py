@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,12 @@ def reach(covariate: Covariate) -> int:
     """The position after the covariate's last value, for the series where that comes first."""
     ends = last_true(np.isfinite(covariate.values))[:, -1] + 1
     return int(ends[ends > 0].min()) if ends.any() else 0
+
+
+def is_constant(covariate: Covariate) -> bool:
+    """Whether the covariate has several values, and none differs from its series' others."""
+    lowest, highest = np.fmin.reduce(covariate.values, axis=1), np.fmax.reduce(covariate.values, axis=1)
+    return np.isfinite(covariate.values).sum(axis=1).max() > 1 and not (highest > lowest).any()
 
 
 def left_out_table(
@@ -129,6 +136,9 @@ def _level_shift_notes(panel: Panel, forecast: OriginForecast) -> Iterator[str]:
 
 def _covariate_notes(panel: Panel, forecasts: Sequence[OriginForecast]) -> Iterator[str]:
     slow = panel.grid.step.cadence in SLOW_STEPS
+    if constant := [covariate for covariate in panel.covariates if slow and is_constant(covariate)]:
+        yield f"{listed(each.name for each in constant)} never changes, so it is not used as a driver."
+        panel = replace(panel, covariates=tuple(each for each in panel.covariates if each not in constant))
     known = [covariate for covariate in panel.covariates if covariate.known_ahead]
     if past := [covariate.name for covariate in panel.covariates if not covariate.known_ahead]:
         how = "Projected after the origin" if slow else "Used only up to the origin"

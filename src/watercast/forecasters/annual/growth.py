@@ -5,7 +5,7 @@ data says otherwise.
 """
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from watercast.forecasters.annual.trend import Trend
 from watercast.forecasters.base import FitFree, Fitted, Needs
 
 # The inputs are a constant, the mean growth so far, two lags, and then each driver's growth.
-_TREND_COLUMNS, _OWN_PAST_COLUMNS = slice(0, 2), slice(1, 4)
+_TREND_COLUMNS, _OWN_PAST_COLUMNS, _DRIVER_COLUMNS = slice(0, 2), slice(1, 4), slice(4, None)
 # The standard deviations of the coefficients' priors.
 _CONSTANT_STD = 0.005  # of growth in a year
 _OWN_PAST_STD = 0.3
@@ -29,34 +29,54 @@ _PASSES = 4  # of reweighting
 
 @dataclass(frozen=True)
 class Growth(FitFree, Fitted):
-    """Growth regressed on its own past and on the drivers' growth, pooled across series."""
+    """Growth regressed on its own past and on the drivers' growth, pooled across series. Its trend fades."""
 
     needs: ClassVar[Needs] = Trend.needs
 
     def __call__(self, history: History) -> Floats:
         """Fit on the past, and then predict each step's growth from that of the steps before."""
         trajectories, season = history.shared(trajectories_of), history.calendar.season
-        past = trajectories.values
-        origin, end = past.shape[1], past.shape[1] + history.horizon
-        drivers, population = _driver_growth(history, end)
-        from_population = np.where(trajectories.logged, population, 0)
-        growth = resize(np.diff(past, axis=1, prepend=np.nan), end) - from_population
-        coefficients = _fit(_inputs(growth, drivers, season)[:, :origin], growth[:, :origin], season)
-
-        for slot in range(origin, end):
-            inputs = _inputs(growth[:, : slot + 1], drivers[:, : slot + 1], season)[:, -1]
+        regression, past = history.shared(growth_regression), trajectories.values
+        origin, growth = past.shape[1], regression.growth.copy()
+        for slot in range(origin, origin + history.horizon):
+            inputs = _inputs(growth[:, : slot + 1], regression.drivers[:, : slot + 1], season)[:, -1]
             inputs[:, _TREND_COLUMNS] *= DAMPING ** ((slot - origin) / season)
-            growth[:, slot] = inputs @ coefficients
-        future = past[:, -1:] + (growth + from_population)[:, origin:].cumsum(axis=1)
-        varies = mean(np.abs(np.diff(past)))[:, None] > 0  # a constant takes no growth from the others
-        return np.where(varies, trajectories.restore(future), np.nan)
+            growth[:, slot] = inputs @ regression.coefficients
+        future = past[:, -1:] + (growth + regression.from_population)[:, origin:].cumsum(axis=1)
+        return np.where(trajectories.varies, trajectories.restore(future), np.nan)
+
+
+class GrowthRegression(NamedTuple):
+    """The regression and what it was fitted on. Slots run to the horizon."""
+
+    growth: Floats  # (series, slots), less `from_population`; NaN after the origin
+    from_population: Floats  # (series, slots): the growth if volume kept step with the population
+    drivers: Floats  # (series, slots, drivers): the growth of each
+    coefficients: Floats  # of the columns of `_inputs`
+
+    @property
+    def from_drivers(self) -> Floats:
+        """(series, slots): all the growth that the drivers account for."""
+        return self.from_population + self.drivers @ self.coefficients[_DRIVER_COLUMNS]
+
+
+def growth_regression(history: History) -> GrowthRegression:
+    """The regression, fitted on the history."""
+    trajectories, season = history.shared(trajectories_of), history.calendar.season
+    origin = trajectories.values.shape[1]
+    drivers, population = _driver_growth(history, origin + history.horizon)
+    from_population = np.where(trajectories.logged, population, 0)
+    growth = np.diff(trajectories.values, axis=1, prepend=np.nan)
+    growth = resize(growth, origin + history.horizon) - from_population
+    coefficients = _fit(_inputs(growth, drivers, season)[:, :origin], growth[:, :origin], season)
+    return GrowthRegression(growth, from_population, drivers, coefficients)
 
 
 def _driver_growth(history: History, length: int) -> tuple[Floats, Floats]:
     """Each driver's growth, (series, slots, drivers), and the population's alone; 0 where unknown."""
     growth = np.zeros((len(history.values), length, len(history.drivers)))
     for index, driver in enumerate(history.drivers):
-        trajectory = Trajectories.of(driver_values(history, driver), history.calendar.season).values
+        trajectory = Trajectories.of(history.shared(driver_values, driver), history.calendar.season).values
         growth[..., index] = pad(fillna(np.diff(trajectory, axis=1), 0.0), 1, 0, 0)
     is_population = [driver.population for driver in history.drivers]
     return growth, growth[..., is_population].sum(axis=-1)

@@ -8,29 +8,55 @@ from watercast.analysis.indicators import STRONG, autocorrelation
 from watercast.cleaning import History
 from watercast.core.arrays import Floats, fillna
 from watercast.features.trajectories import trajectories_of
+from watercast.forecasters.annual.growth import growth_regression
+from watercast.forecasters.annual.long_trend import long_trend
+from watercast.forecasters.annual.per_head import per_head_trend
 
 # Positive for the models that carry the latest movement on; negative for those that average it away.
-_LOG_FACTORS = {
-    "drift": 1.0,
-    "unit-load": 0.3,
-    "naive": 0.3,
-    "trend": -0.7,
-    "per-head": -0.7,
-    "profile": -0.7,
-}
+_LOG_FACTORS = {"unit-load": 0.3, "naive": 0.3, "trend": -0.7}
 _YEARS = 10  # that the autocorrelation is taken over
+# A lasting trend's weight grows e-fold for each half a standard deviation of its change, up to a limit.
+_CLARITY_SCALE, _EVEN_CLARITY, _FULL_CLARITY = 0.5, 0.4, 2.2
+# The other models have spent most of their growth by then, so beyond it a lasting trend gains in proportion.
+_FADED_YEARS = 10
+_NEXT_YEAR_CAUTION = (
+    50  # readings: with so many, last year's value counts twice a year ahead; with fewer, more
+)
+_READINGS_TO_CLARITY = 6  # a few readings can line up by chance, so each unit of clarity needs so many
 
 
 def prior_multipliers(names: Sequence[str], history: History) -> Floats:
-    """A factor for each model's weight in each series, (models, series), from the history alone.
+    """A factor for each model's weight in each series, (models, series), from the history alone."""
+    return _by_autocorrelation(names, history) * np.array([_by_horizon(name, history) for name in names])
 
-    Its logarithm is the model's entry in `_LOG_FACTORS` times a score of the series' autocorrelation. That
+
+def _by_horizon(name: str, history: History) -> Floats:
+    """(series,): a lasting trend counts for more, the clearer it is and the further the horizon reaches.
+
+    Next year, by contrast, last year's value is hard to beat, and the others must show that they can.
+    """
+    years = history.horizon / history.calendar.season
+    if name == "naive" and history.calendar.step.cadence == "annual":
+        return 1 + _NEXT_YEAR_CAUTION / np.maximum(history.readings, 1) / years**2
+    if name not in ("long-trend", "elasticity", "per-head"):
+        return np.ones(len(history.values))
+    if name == "elasticity" and not history.shared(growth_regression).drivers.any():
+        return np.zeros(len(history.values))  # with constant drivers it would only repeat `long-trend`
+    clarity = history.shared(long_trend).clarity
+    if name != "long-trend" and any(driver.population for driver in history.drivers):
+        clarity = np.maximum(clarity, history.shared(per_head_trend).clarity)
+    clarity = np.minimum(clarity, history.readings / _READINGS_TO_CLARITY)
+    reach = max(years / _FADED_YEARS, 1)
+    return reach * np.exp((np.minimum(clarity, _FULL_CLARITY) - _EVEN_CLARITY) / _CLARITY_SCALE)
+
+
+def _by_autocorrelation(names: Sequence[str], history: History) -> Floats:
+    """(models, series): the models that follow the latest movement count for more where it carries on.
+
+    The factor's logarithm is the model's entry in `_LOG_FACTORS` times a score of the autocorrelation. That
     score runs from -1 at an autocorrelation of 0 or less, through 0 at `STRONG`, to 1 at 1.
     """
     recent = history.shared(trajectories_of).values[:, -_YEARS * history.calendar.season :]
     correlation = autocorrelation(recent)
     score = np.clip(fillna(correlation - STRONG, 0.0) / (1 - STRONG), -1, 1)
-    factors = np.exp(np.array([_LOG_FACTORS.get(name, 0.0) for name in names])[:, None] * score)
-    # Where a value says nothing about the next, there is no movement to carry on: drift leaves the pool.
-    is_drift = np.array(names) == "drift"
-    return np.where(is_drift[:, None] & (correlation <= 0), 0.0, factors)
+    return np.exp(np.array([_LOG_FACTORS.get(name, 0.0) for name in names])[:, None] * score)

@@ -1,4 +1,4 @@
-"""Figures that set series side by side, or plan for one."""
+"""Figures that set series side by side."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,12 +10,10 @@ from watercast.core.arrays import Floats
 from watercast.core.grid import Grid
 from watercast.report.blocks import Figure
 from watercast.report.figures.forecasts import upright_marks
-from watercast.report.figures.scenarios import scenario_traces
 from watercast.report.figures.theme import (
     BLUE,
     GREY,
     INK,
-    RED,
     SKY,
     axis,
     dates,
@@ -25,7 +23,7 @@ from watercast.report.figures.theme import (
     line,
     model_colours,
 )
-from watercast.report.series import Columns, ReportSeries, Times
+from watercast.report.series import ReportSeries, Times
 
 
 def indicator(table: pd.DataFrame, name: str, title: str, factor: float) -> Figure:
@@ -78,26 +76,6 @@ def observed_against_estimated(series: ReportSeries, estimates: dict[str, tuple[
     return figure(
         traces, axis(series.axis("Observed")), axis(series.axis("Estimated")), height=380, hovermode="closest"
     )
-
-
-def capacity(
-    series: ReportSeries, past: tuple[Times, Floats], plans: dict[str, Columns], peak: float, grid: Grid
-) -> Figure:
-    """The readings and each scenario's forecast with its 80% band, all times `peak`, under the capacity."""
-    traces = [line("Readings", past[0], peak * past[1], INK)]
-    traces += scenario_traces(plans, peak)
-    *_, rows = plans.values()
-    if np.isfinite(rows["capacity"]).any():
-        limit = line(
-            "Capacity",
-            np.r_[past[0][-1:], rows["ds"]],
-            np.r_[rows["capacity"][0], rows["capacity"]],
-            RED,
-            2,
-            "dash",
-        )
-        traces.append(limit | {"mode": "lines", "line": limit["line"] | {"shape": "hv"}})
-    return figure(traces, dates(grid), axis(series.axis("Peak" if peak != 1 else "")), height=400)
 
 
 def history(series: ReportSeries, times: Times, values: Floats, marks: Sequence[Any], grid: Grid) -> Figure:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from itertools import cycle
 
-import numpy as np
-
 from watercast.core.grid import Grid
 from watercast.report.blocks import Figure
 from watercast.report.figures.forecasts import band
@@ -23,19 +21,21 @@ from watercast.report.figures.theme import (
 )
 from watercast.report.series import Columns, ReportSeries
 
-_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, "#332288")
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, "#332288")
 
 
-def scenario_traces(by_scenario: Mapping[str, Columns], factor: float = 1) -> list[Trace]:
-    """Each scenario's forecast and its 80% band, times `factor`."""
+def scenario_traces(
+    by_scenario: Mapping[str, Columns], factor: float = 1, column: str = "forecast"
+) -> list[Trace]:
+    """Each scenario's `column` and its 80% band, times `factor`."""
     traces = []
-    for (name, rows), colour in zip(by_scenario.items(), cycle(_COLOURS)):
-        if np.isfinite(rows["forecast-lo-80"]).any():
-            low, high = (factor * rows[f"forecast-{side}-80"] for side in ("lo", "hi"))
+    for (name, rows), colour in zip(by_scenario.items(), cycle(COLOURS)):
+        low, high = (factor * rows[f"{column}-{side}-80"] for side in ("lo", "hi"))
+        if (high > low).any():
             shade = "rgba({},{},{},0.13)".format(*bytes.fromhex(colour[1:]))
             shading = band(f"{name}, 80%", {"x": rows["ds"], "low": low, "high": high}, shade)
             traces += [trace | {"showlegend": False, "legendgroup": name} for trace in shading]
-        traces.append(line(name, rows["ds"], factor * rows["forecast"], colour, 2) | {"legendgroup": name})
+        traces.append(line(name, rows["ds"], factor * rows[column], colour, 2) | {"legendgroup": name})
     return traces
 
 

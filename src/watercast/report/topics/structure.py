@@ -11,14 +11,19 @@ from watercast.report.blocks import Block, Cell, Chart, Fact, Facts, Section, Te
 from watercast.report.figures import regions
 from watercast.report.figures.thinning import outline, thinned
 from watercast.report.phrases import counted, moment
+from watercast.report.plan_rows import rate_text
 from watercast.report.series import ReportSeries, Rows, wall_clock
 from watercast.report.topic import Concern, Severity, Topic
 
 _MOST = 40  # series in one chart
 _INDICATORS = {
     "autocorrelation": "Lag-1 autocorrelation",
-    "change_rate": "Mean change per step",
+    "change_rate": "Volatility (mean size of a step)",
     "cv": "Coefficient of variation",
+}
+_WHY = {
+    "rf": "its random forest, as the autocorrelation is strong",
+    "vr-sa": "its vote of three tree models, as the autocorrelation is weak",
 }
 
 
@@ -53,10 +58,14 @@ class Structure(Topic):
         cells: dict[str, str | Cell] = {
             title: Cell(_shown(name, row[name]), row[name]) for name, title in _INDICATORS.items()
         }
-        return cells | {
-            "Trend": row["trend"],
+        trend = rate_text(row["trend_percent"]) + (" (unclear)" if row["trend"] == "none" else "")
+        paper = {"The paper's rule": row["paper_model"]} if row["paper_model"] else {}
+        return {
+            "Trend a year": Cell(trend.replace("n/a (unclear)", "n/a"), row["trend_percent"]),
+            **cells,
             "Seasons": row["seasons"] or "none",
             "Models": row["recommended"],
+            **paper,
         }
 
     def concerns(self, series: ReportSeries) -> Iterator[Concern]:
@@ -89,13 +98,17 @@ class Structure(Topic):
             for name, title in _INDICATORS.items()
         ]
         trend = [f"{row['trend_percent' + end]:+.2f}%".replace("+nan%", "n/a") for end in ("", "_lo", "_hi")]
-        facts.append(Fact("Trend a year", trend[0], f"95% range: {trend[1]} to {trend[2]}"))
+        facts.insert(0, Fact("Trend a year", trend[0], f"95% range: {trend[1]} to {trend[2]}"))
         for name in ("daily", "weekly", "annual", "other"):
             if np.isfinite(strength := row[f"{name}_strength"]):
                 facts.append(
                     Fact(f"{name.capitalize()} season", percent(strength), "of the swing around the trend")
                 )
         recommendation = f" Recommended: {row['recommended']}." if row["recommended"] else ""
+        if row["paper_model"]:
+            recommendation += (
+                f" The sewage paper's rule picks {row['paper_model']}, {_WHY[row['paper_model']]}."
+            )
         blocks: list[Block] = [Text(row["reason"] + recommendation, "lead"), Facts(facts)]
         if np.isfinite(values).any():
             kept = outline(values, series.points)

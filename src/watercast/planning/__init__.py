@@ -1,0 +1,1 @@
+"""What a plan adds to a forecast: stated assumptions, chances of exceeding capacity, and its reasoning."""
