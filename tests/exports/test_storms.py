@@ -118,6 +118,13 @@ def test_when_rain_falls_on_a_recession_that_the_model_missed_then_it_is_given_n
     assert not split.added_response(5, 20).any()
 
 
+def test_when_no_model_in_the_pool_takes_the_runoff_out_then_a_river_is_still_split():
+    rain = showers(1500)
+    flow = 1 + 10 * linear_reservoir(rain, 5)
+    data = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=1500), FLOW: flow, RAIN: rain})
+    assert {"split", "storms"} <= set(tables(data, models="naive", known_ahead=None))
+
+
 def storms_in(depths_by_hour, hours_held):
     rain = np.zeros(400)
     rain[list(depths_by_hour)] = list(depths_by_hour.values())

@@ -9,6 +9,7 @@ The part of the response that lasts through dry spells is groundwater: a sewer's
 river's base flow. It counts as dry-weather flow, since that is what a meter reads in dry weather.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -79,10 +80,12 @@ class _ModelledParts:
     is_read: Bools
 
 
-def split_flows(panel: Panel, settings: PipelineSettings, forecast: OriginForecast) -> list[Split]:
-    """The split of each series that follows rain, from what was known at the forecast's origin."""
+def split_flows(
+    panel: Panel, settings: PipelineSettings, forecast: OriginForecast, names: Collection[str]
+) -> list[Split]:
+    """The split of each of `names` whose runoff can be modelled, from what was known at the origin."""
     row_of = {name: row for row, name in enumerate(panel.ids)}
-    groups = [group for group in panel.groups() if any(forecast.state.runoff[row_of[i]] for i in group.ids)]
+    groups = [group for group in panel.groups() if not set(group.ids).isdisjoint(names)]
     if not groups:
         return []
     origin, end = forecast.origin, forecast.origin + len(forecast.positions)
@@ -95,7 +98,7 @@ def split_flows(panel: Panel, settings: PipelineSettings, forecast: OriginForeca
         _split(row_of[name], resize(panel.values[row_of[name]], origin), parts, forecast)
         for by_name in modelled
         for name, parts in by_name.items()
-        if forecast.state.runoff[row_of[name]]
+        if name in names
     ]
 
 

@@ -50,7 +50,7 @@ class Exports:
         by_day = grid.step.seconds < DAY and DAY % grid.step.seconds == 0
         tables = {"paths": _path_table(panel, origin_forecast, request.paths)} if request.paths else {}
         if request.storms:
-            tables |= rain_tables(panel, settings, origin_forecast)
+            tables |= rain_tables(panel, settings, origin_forecast, hydrological)
         if not (
             by_day or request.groups or request.pumps or request.permits or request.epanet or request.swmm
         ):

@@ -1,6 +1,6 @@
 """The tables of rivers and sewers: the split into dry-weather flow and response to rain, and the storms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,12 +32,12 @@ def hydrological_series(panel: Panel, forecasts: Sequence[OriginForecast]) -> tu
 
 
 def rain_tables(
-    panel: Panel, settings: PipelineSettings, forecast: OriginForecast
+    panel: Panel, settings: PipelineSettings, forecast: OriginForecast, hydrological: Collection[str]
 ) -> dict[str, pd.DataFrame]:
-    """`split` and `storms`, for the past and the horizon; neither if no series follows rain."""
-    splits = split_flows(panel, settings, forecast)
+    """`split` and `storms`, of the past and the horizon; none if no `hydrological` series follows rain."""
     origin, end = forecast.origin, forecast.origin + len(forecast.positions)
-    if not splits or (rainfall := Rainfall.of(panel, end, origin)) is None:
+    rainfall = Rainfall.of(panel, end, origin) if hydrological else None
+    if rainfall is None or not (splits := split_flows(panel, settings, forecast, hydrological)):
         return {}
     seconds = step_seconds(panel.grid, 0, end)
     rows = [row for split in splits for row in _storm_rows(panel, split, rainfall, origin, seconds)]

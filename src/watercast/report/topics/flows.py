@@ -107,9 +107,9 @@ class Flows(Topic):
         passed = share_above(readings, medians.max())
         yield Facts(
             [
-                Fact("High flow, Q5", series.amount(q5), "passed 5% of the time"),
-                Fact("Median flow, Q50", series.amount(q50), "passed half of the time"),
-                Fact("Low flow, Q95", series.amount(q95), "passed 95% of the time"),
+                Fact("High flow, Q5", series.amount(q5), "reached 5% of the time"),
+                Fact("Median flow, Q50", series.amount(q50), "reached half of the time"),
+                Fact("Low flow, Q95", series.amount(q95), "reached 95% of the time"),
                 Fact(
                     "Highest in the forecast",
                     series.amount(medians.max()),
