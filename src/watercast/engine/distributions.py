@@ -9,9 +9,10 @@ from watercast.uncertainty import CalibrationWindow, Distribution, calibrated
 from watercast.uncertainty.distribution import MEDIAN, SCORES, laplace_score
 
 _MOST_SAY = 0.7  # of the models' own quantiles in the spread; past errors always have the rest
-# Weekly and monthly errors are so few that one spell in a wrong unit would swamp them for years. So their
-# spread counts for at most this many times the models' own.
-_WIDEST_MONTHLY_SPREAD = 2
+# The spread of past errors counts for at most so many times that of models with the most say. It is learned
+# from other states than the present, such as a dry river's floods. Weekly and monthly errors are also so few
+# that one spell in a wrong unit would swamp them for years.
+_WIDEST_SPREAD, _WIDEST_MONTHLY_SPREAD = 3, 2
 
 
 def issued_distribution(
@@ -51,10 +52,10 @@ def _with_model_quantiles(
     total = sum(shares.values())
     weighted = sum(share * fillna(offsets[expert], 0.0) for expert, share in shares.items())
     of_models, of_errors = safe_divide(weighted, total), distribution.quantiles - distribution.median
-    if calendar.step.cadence == "monthly":
-        widest = np.where(of_models[-1] > 0, _WIDEST_MONTHLY_SPREAD * np.abs(of_models), np.inf)
-        of_errors = np.clip(of_errors, -widest, widest)
     say = np.minimum(total, _MOST_SAY)
+    widest = _WIDEST_MONTHLY_SPREAD if calendar.step.cadence == "monthly" else _WIDEST_SPREAD
+    limit = safe_divide(widest * _MOST_SAY * np.abs(of_models), say * (of_models[-1] > 0), np.inf)
+    of_errors = np.clip(of_errors, -limit, limit)
     blended = (1 - say) * of_errors + say * fillna(of_models, 0.0)
     quantiles = distribution.median + np.where(distribution.has_spread, blended, of_models)
     quantiles[MEDIAN] = distribution.median
