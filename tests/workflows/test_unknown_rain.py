@@ -139,6 +139,17 @@ def test_when_the_rain_forecast_stops_short_then_the_rest_is_the_seasons_rain():
     np.testing.assert_allclose(added, RAIN[:DAYS].mean() * np.array([0, 0.5, 0.75]), rtol=0.25, atol=0.05)
 
 
+def test_when_rain_is_only_a_past_covariate_then_it_is_drawn_and_later_rain_changes_nothing():
+    options = OPTIONS | {"known_ahead": None, "horizon": 9}
+    issued = forecast(**options).table
+    deluge = WEATHER.assign(**{"rain (mm)": np.r_[RAIN[:DAYS], [30.0] * 10]})
+    backtest = watercast.backtest(FLOW, covariates=deluge, origins=[DATES[DAYS - 3], DATES[DAYS]], **options)
+    replayed = backtest.table[-9:].reset_index(drop=True)
+    pd.testing.assert_frame_equal(replayed[issued.columns], issued)
+    assert issued["forecast-mean"][4:].mean() == pytest.approx(10 + RAIN[:DAYS].mean(), rel=0.1)
+    assert replayed["catchment"].iloc[-1] == pytest.approx(issued["forecast"].iloc[-1], abs=0.2)
+
+
 @pytest.mark.parametrize(("noise", "least", "most"), [(0, 0, 0.4), (0.6, 0.6, 1.25)])
 def test_when_rain_forecasts_were_kept_then_their_error_counts_once(noise, least, most):
     weather = WEATHER.assign(**{"rain (mm)": np.r_[RAIN[:DAYS], [15.0] * 10]})

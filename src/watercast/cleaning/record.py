@@ -69,17 +69,20 @@ class Record:
         slack: int = 0,
         window: int | None = None,
         future: Future = "recorded",
+        rain_until: int = 0,
     ) -> History:
         """The history before slot `origin`, or only its last `window` slots.
 
         Models forecast `slack` slots beyond `horizon`, in case a clock change calls for them.
+        With `rain_until`, rain that is not known ahead passes for known: as it fell before that slot, and dry
+        from then on.
         """
         cleaned = self.cleaned(origin)
         values, observed = cleaned.values, cleaned.flags == Flag.OK
         if window is not None:
             inside = np.arange(origin) >= origin - window
             values, observed = np.where(inside, values, np.nan), observed & inside
-        drivers = tuple(self._drivers(origin, horizon, future))
+        drivers = tuple(self._drivers(origin, horizon, future, rain_until))
         return History(values, observed, drivers, self.calendar, horizon + slack)
 
     def cleaned(self, origin: int) -> Cleaned:
@@ -119,17 +122,17 @@ class Record:
             members = np.maximum(members, 0)
         return members if np.isfinite(members).any() else None
 
-    def inputs(self, origin: int, ahead: int) -> Iterator[object]:
-        """What identifies the raw values behind the history at `origin`, with a horizon of `ahead`."""
+    def inputs(self, origin: int, ahead: int, rain_until: int = 0) -> Iterator[object]:
+        """What identifies the raw values behind a `history` at `origin`, with a horizon of `ahead`."""
         yield from self.series.fingerprint(origin)
         yield [len(covariate.values) for covariate in self.covariates]
         for known_ahead, cleaner in sorted(self._cleaners.items()):
-            yield from cleaner.fingerprint(origin + ahead * known_ahead)
+            yield from cleaner.fingerprint(origin + ahead if known_ahead else max(origin, rain_until))
 
     def _on_clock(self, values: Floats) -> Floats:
         return resize(self.calendar.to_slots(values), self._size)
 
-    def _drivers(self, origin: int, horizon: int, future: Future) -> Iterator[Driver]:
+    def _drivers(self, origin: int, horizon: int, future: Future, rain_until: int) -> Iterator[Driver]:
         reach = horizon * (future != "unknown")
         cuts = {ahead: cleaner.until(origin + reach * ahead) for ahead, cleaner in self._cleaners.items()}
         expected = self.expected(origin) if future == "expected" else {}
@@ -141,6 +144,10 @@ class Record:
             stated = (flags == Flag.STUCK) & (np.arange(flags.shape[1]) >= origin)
             np.copyto(values, cleaner.raw[rows, : flags.shape[1]], where=stated)
             observed |= stated
+            if rain_until and rain and not ahead:
+                ahead, later = True, cleaner.until(rain_until)[origin:]
+                values = np.hstack([values, resize(later.values[rows], reach, 0.0)])
+                observed = np.hstack([observed, resize(later.flags[rows] == Flag.OK, reach, False)])
             if covariate in expected:
                 values[:, origin:] = self._completed(values[:, :origin], expected[covariate], horizon, rain)
             elif ahead and future == "unknown":

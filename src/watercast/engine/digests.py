@@ -32,19 +32,27 @@ LIBRARIES = (
 _DAYS_OFF_LOOKAHEAD = 14  # days past the horizon; a day is modelled by the days off beside it too
 
 
-def fit_key(record: Record, settings: PipelineSettings, refit: int) -> str:
+def fit_key(record: Record, settings: PipelineSettings, refit: int, rain_until: int = 0) -> str:
     """The key of the fits at a refit. They depend on no covariate's future, even one that is known ahead."""
-    return digest_of(_inputs(record, settings, refit, ahead=0))
+    return digest_of(_inputs(record, settings, refit, ahead=0, rain_until=rain_until))
 
 
 def forecast_key(
-    record: Record, settings: PipelineSettings, origin: int, refit: int, weather: Iterable[Floats]
+    record: Record,
+    settings: PipelineSettings,
+    origin: int,
+    refit: int,
+    weather: Iterable[Floats],
+    rain_until: int = 0,
 ) -> str:
     """The key of the forecasts from `origin` by the fits at `refit`, under any `weather` forecast given."""
-    return digest_of([*_inputs(record, settings, origin, ahead=settings.horizon.slots), refit, *weather])
+    inputs = _inputs(record, settings, origin, settings.horizon.slots, rain_until)
+    return digest_of([*inputs, refit, *weather])
 
 
-def _inputs(record: Record, settings: PipelineSettings, origin: int, ahead: int) -> list[object]:
+def _inputs(
+    record: Record, settings: PipelineSettings, origin: int, ahead: int, rain_until: int
+) -> list[object]:
     """The settings, the calendar, the data before `origin`, and `ahead` more slots of what is known ahead."""
     calendar = record.calendar
     # The text of a user's object may hold its address, which differs in each copy.
@@ -53,12 +61,12 @@ def _inputs(record: Record, settings: PipelineSettings, origin: int, ahead: int)
     roles = [
         (each.name, each.unit, each.known_ahead, each.rain, each.population) for each in record.covariates
     ]
-    lengths = (settings.horizon, settings.window, calendar.epoch, origin, ahead)
+    lengths = (settings.horizon, settings.window, calendar.epoch, origin, ahead, rain_until)
     described = repr((experts, pretrained, settings.steered, settings.transforms, roles, lengths))
 
     day_count = (origin + settings.horizon.slots) // calendar.period + _DAYS_OFF_LOOKAHEAD
     kinds_of_day = np.array([calendar.holiday, calendar.weekend, calendar.usual_role, calendar.acts_as])
-    return [described, kinds_of_day[:, :day_count], *record.inputs(origin, ahead)]
+    return [described, kinds_of_day[:, :day_count], *record.inputs(origin, ahead, rain_until)]
 
 
 def digest_of(inputs: Iterable[object]) -> str:

@@ -73,10 +73,11 @@ class Issuer:
             )
             distribution = mixture.distribution
 
+        experts = weather.expert_forecasts(latest.forecasts) if weather else latest.forecasts
         forecast = OriginForecast(
             origin=position,
             distribution=distribution,
-            experts=np.where(is_read, in_doubt.medians(latest.forecasts)[..., leads], np.nan),
+            experts=np.where(is_read, in_doubt.medians(experts)[..., leads], np.nan),
             weights=weights[..., leads],
             left_out=latest.left_out,
             state=state,

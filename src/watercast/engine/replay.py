@@ -29,19 +29,31 @@ class Window:
     origins: list[int]  # rising, and ending with the forecast's own
     spacing: int  # slots between the past origins
     with_vintage: list[int]  # the past origins that are also replayed under their own weather forecast
+    horizon: int
+    draws_rain: bool  # whether rain that is not known ahead is drawn from the season; see `draws_rain`
 
     @classmethod
-    def of(cls, origin: int, schedule: Schedule, record: Record) -> Self:
+    def of(cls, origin: int, schedule: Schedule, record: Record, draws_rain: bool) -> Self:
         """The window that ends at `origin`. Kept weather forecasts count only once they span four weeks."""
         origins, spacing = schedule.window(origin), schedule.spacing(origin)
         with_vintage = [past for past in origins[:-1] if record.expected(past)]
         are_enough = len(with_vintage) * spacing >= _LEAST_VINTAGE_WEEKS * record.calendar.season
-        return cls(origins, spacing, with_vintage if are_enough else [])
+        return cls(origins, spacing, with_vintage if are_enough else [], schedule.horizon, draws_rain)
 
     @property
     def queries(self) -> list[Query]:
         """All that the experts must be asked."""
-        return [*map(Query, self.origins), *(Query(past, use_vintage=True) for past in self.with_vintage)]
+        return [*map(self.query, self.origins), *(self.query(past, True) for past in self.with_vintage)]
+
+    @property
+    def issued(self) -> Query:
+        """The query at the forecast's own origin."""
+        return self.query(self.origins[-1])
+
+    def query(self, origin: int, use_vintage: bool = False) -> Query:
+        """The query at one of the origins. If rain is drawn, it gets what fell before the window's end."""
+        rain_until = min(origin + self.horizon, self.origins[-1]) if self.draws_rain else 0
+        return Query(origin, use_vintage, rain_until)
 
     def targets(self, lead_count: int) -> Ints:
         """The slot that each lead of each origin forecasts, (origins, leads)."""
@@ -69,7 +81,7 @@ class Replay:
         settings: PipelineSettings,
     ) -> Self:
         """Gather the experts' forecasts and the outcomes, and combine the forecasts."""
-        by_origin = [answers[Query(origin)] for origin in window.origins]
+        by_origin = [answers[window.query(origin)] for origin in window.origins]
         experts = np.stack([answer.forecasts for answer in by_origin])
         multipliers = np.stack([answer.prior_multipliers for answer in by_origin])
 
@@ -89,7 +101,7 @@ class Replay:
     @property
     def latest(self) -> ExpertForecasts:
         """The experts' answer there."""
-        return self.answers[Query(self.origin)]
+        return self.answers[self.window.issued]
 
     def combining(self, answer: ExpertForecasts) -> Floats:
         """(series, leads): another `answer` at the forecast's own origin, combined with the same weights."""
@@ -102,14 +114,14 @@ class Replay:
         experts[-1], forecasts[-1] = answer.forecasts, self.combining(answer)
         return replace(
             self,
-            answers={**self.answers, Query(self.origin): answer},
+            answers={**self.answers, self.window.issued: answer},
             experts=experts,
             combined=replace(self.combined, forecasts=forecasts),
         )
 
     def usual_silence(self) -> Floats:
         """(series,): the median number of slots between a series' last reading and an origin."""
-        silences = np.array([self.answers[Query(origin)].silent for origin in self.window.origins])
+        silences = np.array([answer.silent for answer in self._by_origin()])
         return fillna(median(np.where(np.isfinite(silences), silences, np.nan).T), 0.0)
 
     def calibration_window(self, uses_vintages: Bools) -> CalibrationWindow:
@@ -120,9 +132,9 @@ class Replay:
         could run, the naive forecast stands in.
         """
         origins, forecasts = self.window.origins, self.combined.forecasts.copy()
-        storminess = np.stack([self.answers[Query(origin)].storminess for origin in origins])
+        storminess = np.stack([answer.storminess for answer in self._by_origin()])
         for past in self.window.with_vintage:
-            row, under_vintage = origins.index(past), self.answers[Query(past, use_vintage=True)]
+            row, under_vintage = origins.index(past), self.answers[self.window.query(past, True)]
             change = fillna(under_vintage.forecasts - self.experts[row], 0.0)
             forecasts[row, uses_vintages] += (self.combined.weights[row] * change).sum(axis=0)[uses_vintages]
             storminess[row, uses_vintages] = under_vintage.storminess[uses_vintages]
@@ -136,6 +148,9 @@ class Replay:
             storminess,
             growth_std=np.stack(stds) if stds else None,
         )
+
+    def _by_origin(self) -> list[ExpertForecasts]:
+        return [self.answers[self.window.query(origin)] for origin in self.window.origins]
 
 
 def _combined(

@@ -33,6 +33,19 @@ class Query(NamedTuple):
 
     origin: int
     use_vintage: bool = False  # the weather as it was forecast at the origin, and not as it turned out
+    rain_until: int = 0  # if not 0, rain that is not known ahead passes for known; see `Record.history`
+
+
+class Refit(NamedTuple):
+    """The slot at which the experts are fitted, and whether all rain passes for known ahead."""
+
+    slot: int
+    knows_rain: bool = False
+
+    @property
+    def rain_until(self) -> int:
+        """As in a `Query`."""
+        return max(self.slot, 1) if self.knows_rain else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +71,7 @@ class ExpertRunner:
     """Fits and runs the experts. With a cache, only what it does not hold is worked out.
 
     The fits at `kept_refits` stay in memory for `rerun`. Any other is freed once its forecasts are made.
-    Experts of fixed weight are asked only at the origins where a forecast is `issued`.
+    Experts of fixed weight are asked only the queries whose forecast is `issued`.
     """
 
     def __init__(
@@ -66,13 +79,12 @@ class ExpertRunner:
         record: Record,
         settings: PipelineSettings,
         cache: Cache | None,
-        kept_refits: Collection[int] = (),
-        issued: Container[int] = (),
+        kept_refits: Collection[Refit] = (),
+        issued: Container[Query] = (),
     ) -> None:
         self.record, self.settings, self._issued = record, settings, issued
         has_user_models = any(expert.own for expert in settings.pool)
         self._cache = None if cache and has_user_models and not cache.serves_user_models else cache
-        self._slack = clock_slack(settings.horizon.grid)
         # The models of the dry view share no features with the others, so the two batches fit side by side.
         is_dry = np.array([expert.model.needs.view == "dry" for expert in settings.experts])
         batches = (np.flatnonzero(~is_dry).tolist(), np.flatnonzero(is_dry).tolist())
@@ -80,7 +92,7 @@ class ExpertRunner:
         self._kept_fits = {refit: self._lazy_fits(refit) for refit in kept_refits}
 
     def predict(
-        self, refits: Mapping[Query, int], map_tasks: Map, tick: Tick
+        self, refits: Mapping[Query, Refit], map_tasks: Map, tick: Tick
     ) -> dict[Query, ExpertForecasts]:
         """The answer to each query, from the fit at the refit that `refits` gives for it. Ticks 1 in all."""
         answers = self._cached_answers(refits)
@@ -93,25 +105,26 @@ class ExpertRunner:
             tick(1 / count)
         return answers
 
-    def rerun(self, origin: int, refit: int) -> Rerun:
-        """The experts at `origin`, whose `refit` is one of those that are kept."""
-        return self._prepared(Query(origin), self._joined([get() for get in self._kept_fits[refit]]))
+    def rerun(self, query: Query, refit: Refit) -> Rerun:
+        """The experts at the origin of a `query`, whose `refit` is one of those that are kept."""
+        return self._prepared(query, self._joined([get() for get in self._kept_fits[refit]]))
 
     def _prepared(self, query: Query, fit: Fit) -> Rerun:
-        history = self._history(query.origin, "expected" if query.use_vintage else "recorded")
+        future: Future = "expected" if query.use_vintage else "recorded"
+        history = history_for(self.record, self.settings, query.origin, future, query.rain_until)
         return Rerun(self.settings, fit, history, self.record.floor(history.origin))
 
     def _asked(self, query: Query) -> list[int]:
-        is_issued = query.origin in self._issued and not query.use_vintage
+        is_issued = query in self._issued
         return [at for at, expert in enumerate(self.settings.experts) if is_issued or not expert.fixed_weight]
 
-    def _cached_answers(self, refits: Mapping[Query, int]) -> dict[Query, ExpertForecasts]:
+    def _cached_answers(self, refits: Mapping[Query, Refit]) -> dict[Query, ExpertForecasts]:
         if self._cache is None:
             return {}
         found = {query: self._cache.get(self._key(query, refit)) for query, refit in refits.items()}
         return {query: answer for query, answer in found.items() if answer is not None}
 
-    def _tasks(self, refits: Mapping[Query, int]) -> deque[Callable[[], Any]]:
+    def _tasks(self, refits: Mapping[Query, Refit]) -> deque[Callable[[], Any]]:
         """Each refit's fits, and the block of forecasts that they serve, in a good order for threads.
 
         The longest histories come first, so that the workers end together. Forecasting holds the GIL and
@@ -119,23 +132,27 @@ class ExpertRunner:
         """
         tasks: deque[Callable[[], Any]] = deque()
         waiting_block: list[Callable[[], Any]] = []
-        for refit, queries in groupby(sorted(refits, reverse=True), key=refits.__getitem__):
+        latest_first = sorted(refits, key=lambda query: (refits[query], query), reverse=True)
+        for refit, queries in groupby(latest_first, key=refits.__getitem__):
             fits = self._kept_fits.get(refit) or self._lazy_fits(refit)
             tasks += [fits[0], *waiting_block, *fits[1:]]
             waiting_block = [partial(self._predict_block, refit, fits, list(queries))]
         tasks += waiting_block
         return tasks
 
-    def _lazy_fits(self, refit: int) -> list[Callable[[], Fit]]:
+    def _lazy_fits(self, refit: Refit) -> list[Callable[[], Fit]]:
         return [_once(partial(self._fit, batch, refit)) for batch in self._batches]
 
-    def _fit(self, batch: list[int], refit: int) -> Fit:
+    def _fit(self, batch: list[int], refit: Refit) -> Fit:
         """Fit one batch of experts. They see no future weather, so a new weather forecast changes no fit."""
         experts, on_error = [self.settings.experts[index] for index in batch], self.settings.on_error
-        get_history, kept = partial(self._history, refit, "unknown"), self._cache
+        get_history = partial(
+            history_for, self.record, self.settings, refit.slot, "unknown", refit.rain_until
+        )
+        kept = self._cache
         if kept is None:
             return fit_experts(experts, get_history, on_error=on_error, transforms=self.settings.transforms)
-        key = fit_key(self.record, self.settings, refit)
+        key = fit_key(self.record, self.settings, refit.slot, refit.rain_until)
         return fit_experts(
             experts,
             get_history,
@@ -145,7 +162,7 @@ class ExpertRunner:
         )
 
     def _predict_block(
-        self, refit: int, fits: list[Callable[[], Fit]], queries: list[Query]
+        self, refit: Refit, fits: list[Callable[[], Fit]], queries: list[Query]
     ) -> dict[Query, ExpertForecasts]:
         """Answer the queries that share a refit, waiting for its `fits` if they are still running."""
         answers = {}
@@ -167,17 +184,24 @@ class ExpertRunner:
         fullest = max(adjusters, key=lambda adjuster: (bool(adjuster.outdoor), len(adjuster.runoffs)))
         return Fit(fullest, [by_expert[index] for index in sorted(by_expert)])
 
-    def _history(self, origin: int, future: Future) -> History:
-        window = self.settings.window.slots if self.settings.window else None
-        origin = max(origin, 1)  # a refit is fixed to the calendar, so it may lie before the data begins
-        return self.record.history(
-            origin, self.settings.horizon.slots, slack=self._slack, window=window, future=future
-        )
-
-    def _key(self, query: Query, refit: int) -> str:
+    def _key(self, query: Query, refit: Refit) -> str:
         weather = self.record.expected(query.origin).values() if query.use_vintage else ()
-        key = forecast_key(self.record, self.settings, query.origin, refit, weather)
+        key = forecast_key(self.record, self.settings, query.origin, refit.slot, weather, query.rain_until)
         return f"{key} {len(self._asked(query))}"
+
+
+def history_for(
+    record: Record, settings: PipelineSettings, origin: int, future: Future, rain_until: int = 0
+) -> History:
+    """The history at `origin`, with the horizon and the window of the `settings`."""
+    return record.history(
+        max(origin, 1),  # a refit is fixed to the calendar, so it may lie before the data begins
+        settings.horizon.slots,
+        slack=clock_slack(settings.horizon.grid),
+        window=settings.window.slots if settings.window else None,
+        future=future,
+        rain_until=rain_until,
+    )
 
 
 def _once(compute: Callable[[], T]) -> Callable[[], T]:

@@ -15,7 +15,7 @@ clocks change (see `Calendar`). Origins come in as positions, and all the work i
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,10 +32,10 @@ from watercast.engine.issuing import Issuer
 from watercast.engine.origin_forecast import OriginForecast
 from watercast.engine.parallel.workers import Map, over_groups
 from watercast.engine.replay import Replay, Window
-from watercast.engine.runner import ExpertRunner
+from watercast.engine.runner import ExpertRunner, Refit
 from watercast.engine.schedule import Schedule
 from watercast.engine.settings import PipelineSettings
-from watercast.engine.weather_runs import WeatherRuns
+from watercast.engine.weather_runs import WeatherRuns, draws_rain
 from watercast.uncertainty.weather.outlook import uncertain_outlooks
 
 _EXPERTS_SHARE = 0.9  # of the progress that is reported; issuing takes the rest
@@ -90,15 +90,24 @@ def _walk_group(
     # 1. Each origin's window, and the refit that serves each query to the experts.
     schedule = _schedule(record, settings)
     origins = {position: calendar.origin_slot(position) for position in positions}
-    windows = {position: Window.of(origin, schedule, record) for position, origin in origins.items()}
-    refits = {query: schedule.refit(query.origin) for window in windows.values() for query in window.queries}
+    draws_rain_at = lru_cache(partial(draws_rain, record, settings))
+    windows = {
+        position: Window.of(origin, schedule, record, draws_rain_at(schedule.refit(origin)))
+        for position, origin in origins.items()
+    }
+    refits = {
+        query: Refit(schedule.refit(query.origin), window.draws_rain)
+        for window in windows.values()
+        for query in window.queries
+    }
 
     # 2. The experts' answers. The fits are kept for the origins whose weather is not known.
     outlooks = {
-        origin: uncertain_outlooks(record, origin, settings.horizon.slots) for origin in origins.values()
+        window.issued: uncertain_outlooks(record, window.issued.origin, window.horizon, window.draws_rain)
+        for window in windows.values()
     }
-    kept_refits = {schedule.refit(origin) for origin, uncertain in outlooks.items() if uncertain}
-    runner = ExpertRunner(record, settings, cache, kept_refits, issued=set(origins.values()))
+    kept_refits = {refits[query] for query, uncertain in outlooks.items() if uncertain}
+    runner = ExpertRunner(record, settings, cache, kept_refits, issued=outlooks.keys())
     answers = runner.predict(refits, map_tasks, lambda amount: tick(_EXPERTS_SHARE * amount))
 
     # 3 to 5, at each origin. Only the last keeps the detail that totals and the report need.
@@ -106,9 +115,9 @@ def _walk_group(
 
     def issue(position: int) -> OriginForecast:
         replay = Replay.of(windows[position], answers, record, settings)
-        origin, weather = origins[position], None
-        if outlooks[origin]:
-            weather = WeatherRuns.of(outlooks[origin], replay, runner.rerun(origin, schedule.refit(origin)))
+        query, weather = replay.window.issued, None
+        if outlooks[query]:
+            weather = WeatherRuns.of(outlooks[query], replay, runner.rerun(query, refits[query]))
         return issuer.issue(position, replay, weather, in_detail=position == positions[-1])
 
     forecasts = []

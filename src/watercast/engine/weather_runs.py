@@ -6,14 +6,31 @@ from typing import Self
 
 import numpy as np
 
+from watercast.cleaning import Record
 from watercast.core.arrays import Bools, Floats, Ints, fillna, mean, safe_divide
 from watercast.engine.experts import ExpertForecasts
 from watercast.engine.replay import Replay
-from watercast.engine.runner import Rerun
+from watercast.engine.runner import Rerun, history_for
+from watercast.engine.settings import PipelineSettings
+from watercast.transforms.views import WeatherAdjuster
 from watercast.uncertainty.weather.futures import WeatherFuture, weather_futures, with_downpour
 from watercast.uncertainty.weather.outlook import Outlook
 
 _NEGLIGIBLE_WEIGHT = 0.03  # that the experts which are not run again may have together
+
+
+def draws_rain(record: Record, settings: PipelineSettings, refit: int) -> bool:
+    """Whether rain that is not known ahead is treated as rain whose forecast is missing.
+
+    The models then learn from the rain that fell, and forecast futures from the season's past. That beats
+    models that never see the rain ahead. It is done where at least half of the series have runoff, unless
+    another gauge is known ahead, and so says more than the season does.
+    """
+    rains = [covariate for covariate in record.covariates if record.is_rain(covariate, max(refit, 1))]
+    if not rains or any(covariate.known_ahead for covariate in rains):
+        return False
+    history = history_for(record, settings, refit, "unknown")
+    return 2 * len(WeatherAdjuster.fit(history, ["dry"], settings.transforms).runoffs) >= len(history.values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +39,7 @@ class WeatherRuns:
 
     answers: list[ExpertForecasts]  # one for each future
     flows: Floats  # (futures, series, leads): their combination
+    medians: Floats  # (experts, series, leads): each one's own over the futures; NaN if it was not asked
     is_mixed: Bools  # (series,): whether the futures count for a series
     has_rain_error: Bools  # (series,): whether they allow for the error of a single rain forecast
     keeps_median: Bools  # (series, leads): where they only widen the forecast under the given weather
@@ -45,19 +63,22 @@ class WeatherRuns:
         # Where the futures only widen the bounds of demand, the weightiest expert can speak for all.
         asked = _weighty_experts(replay)[: None if has_members or rises.any() else 1]
         distinct = {_fingerprint(future): future for future in futures}  # many may be dry throughout
-        by_fingerprint = {
-            key: _completed(rerun.under(future, asked), replay) for key, future in distinct.items()
-        }
-        answers = [by_fingerprint[_fingerprint(future)] for future in futures]
+        by_fingerprint = {key: rerun.under(future, asked) for key, future in distinct.items()}
+        as_asked = [by_fingerprint[_fingerprint(future)] for future in futures]
+        answers = [_completed(answer, replay) for answer in as_asked]
         flows = np.stack([replay.combining(answer) for answer in answers])
-        has_rain_error = rises & any(outlook.has_single_rain_forecast for outlook in outlooks)
         return cls(
-            answers,
-            flows,
-            rises | matters_to_all,
-            has_rain_error,
-            _keeps_median(outlooks, rises, flows.shape[-1]),
+            answers=answers,
+            flows=flows,
+            medians=np.median([answer.forecasts for answer in as_asked], axis=0),
+            is_mixed=rises | matters_to_all,
+            has_rain_error=rises & any(outlook.has_single_rain_forecast for outlook in outlooks),
+            keeps_median=_keeps_median(outlooks, rises, flows.shape[-1]),
         )
+
+    def expert_forecasts(self, given: Floats) -> Floats:
+        """Each expert's own median, (experts, series, leads), from that under the `given` weather."""
+        return np.where(self.keeps_median, given, fillna(self.medians, given))
 
     def picked(self, futures: Ints) -> ExpertForecasts:
         """One answer, in which each series and lead is from its own one of `futures`, (series, leads)."""

@@ -143,6 +143,12 @@ def _covariate_notes(panel: Panel, forecasts: Sequence[OriginForecast]) -> Itera
     if past := [covariate.name for covariate in panel.covariates if not covariate.known_ahead]:
         how = "Projected after the origin" if slow else "Used only up to the origin"
         yield f"{how}: {listed(past)}. If you know one in advance, add --known-ahead."
+        if not known and (drawn := np.flatnonzero(forecasts[-1].state.mixed_weather)).size:
+            yield (
+                f"{listed(panel.ids[row] for row in drawn)}: the rain ahead is drawn from the season's past."
+                + " The intervals allow for that, but the usual error is that under recorded rain."
+                * (len(forecasts) == 1)
+            )
     if known:
         yield f"Taken as known ahead: {listed(covariate.name for covariate in known)}."
         yield from _interval_basis(panel, known, forecasts)

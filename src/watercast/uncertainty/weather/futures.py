@@ -15,6 +15,7 @@ WeatherFuture = dict[int, Floats]
 
 _CANDIDATES = 1024  # futures that are drawn, of which an even spread is run
 _RAIN_FUTURES = 64  # so that the wettest stands at the 99th percentile
+_PAST_ONLY_FUTURES = 20  # for rain that is not known ahead, since every origin of a backtest runs them
 _DEMAND_FUTURES = 10  # where the weather only moves demand a little, and has no long tail
 _KEPT_DAYS = 120  # of stored rain forecasts that refine their error: a season, as their skill varies with it
 
@@ -38,7 +39,7 @@ def weather_futures(outlooks: Sequence[Outlook], history: History, has_runoff: b
 
     count, chosen = member_count, np.zeros(member_count, int)
     if draws:
-        count *= max((_RAIN_FUTURES if has_runoff else _DEMAND_FUTURES) // member_count, 1)
+        count *= max(_wanted_count(drawn, has_runoff) // member_count, 1)
         # Rain decides a flood, and the other weather decides demand.
         deciding = next((outlook for outlook in drawn if outlook.is_rain == has_runoff), drawn[0])
         chosen = _even_spread(mean(draws[deciding.index], axis=(1, 2)), count)
@@ -60,6 +61,12 @@ def with_downpour(outlooks: Sequence[Outlook], history: History) -> WeatherFutur
         past = stretches(values, starts, horizon)
         future[outlook.index] = values[:, history.origin :] + past[past.sum(axis=(1, 2)).argmax()]
     return future
+
+
+def _wanted_count(drawn: Sequence[Outlook], has_runoff: bool) -> int:
+    if not has_runoff:
+        return _DEMAND_FUTURES
+    return _RAIN_FUTURES if all(outlook.covariate.known_ahead for outlook in drawn) else _PAST_ONLY_FUTURES
 
 
 def _starts(outlooks: Sequence[Outlook], history: History, horizon: int) -> Ints:

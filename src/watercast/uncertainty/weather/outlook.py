@@ -31,10 +31,11 @@ class Outlook:
         """The outlook of the covariate at `index`, over `horizon` slots from `origin`."""
         covariate = record.covariates[index]
         cleaner, rows = record.cleaner_of(covariate)
-        raw, is_rain = cleaner.raw[rows, : origin + horizon], record.is_rain(covariate, origin)
+        raw = cleaner.raw[rows, : origin + horizon * covariate.known_ahead]
+        is_rain = record.is_rain(covariate, origin)
         has_value, leads = np.isfinite(raw), np.arange(horizon)
         is_recorded = has_value[:, :origin].sum(axis=0) > 0
-        first_forecast = min(max(record.readings_end - origin, 0), horizon)
+        first_forecast = min(max(record.readings_end - origin, 0), horizon) if covariate.known_ahead else 0
 
         is_missing = leads > last_true(resize(has_value[:, origin:], horizon, False))[:, -1:]
         is_missing &= has_value.any(axis=1, keepdims=True)  # a series without this covariate misses nothing
@@ -46,7 +47,7 @@ class Outlook:
 
         if not record.calendar.daily:  # the models project the drivers of monthly and annual data
             first_forecast, is_missing = horizon, np.zeros_like(is_missing)
-        members = record.members(covariate, origin, horizon)
+        members = record.members(covariate, origin, horizon) if covariate.known_ahead else None
         return cls(index, covariate, is_rain, is_recorded, first_forecast, is_missing, members)
 
     @property
@@ -66,10 +67,16 @@ class Outlook:
         return self.members is None and not self.is_missing.any() and not self.has_single_rain_forecast
 
 
-def uncertain_outlooks(record: Record, origin: int, horizon: int) -> list[Outlook]:
-    """The outlooks that leave more than one future. In a backtest on recorded weather there are none."""
-    known_ahead = [index for index, covariate in enumerate(record.covariates) if covariate.known_ahead]
-    outlooks = (Outlook.of(record, index, origin, horizon) for index in known_ahead)
+def uncertain_outlooks(record: Record, origin: int, horizon: int, with_all_rain: bool) -> list[Outlook]:
+    """The outlooks that leave more than one future. In a backtest on recorded weather there are none.
+
+    They are of the covariates that are known ahead and, `with_all_rain`, of any other rain, which is missing.
+    """
+    outlooks = (
+        Outlook.of(record, index, origin, horizon)
+        for index, covariate in enumerate(record.covariates)
+        if covariate.known_ahead or (with_all_rain and record.is_rain(covariate, origin))
+    )
     return [outlook for outlook in outlooks if not outlook.is_certain]
 
 
