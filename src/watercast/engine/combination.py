@@ -58,6 +58,11 @@ class CombinationSettings:
         is_usual = replace(self, choose=None, select=False) == CombinationSettings()
         return replace(self, by_horizon=is_usual)
 
+    @property
+    def is_plain_boa(self) -> bool:
+        """Whether BOA alone sets the weights."""
+        return not (self.by_performance or self.choose)
+
     def boa(self, calendar: Calendar) -> BOA:
         """The settings of BOA itself. Smoothing over a width in slots takes a penalty of its square."""
         widths = [calendar.hours(hours) if hours else 0 for hours in self.smoothing_hours]  # 0 for none

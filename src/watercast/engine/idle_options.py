@@ -28,4 +28,4 @@ def idle_method(options: MethodOptions, models: int, steerable: bool) -> Iterato
         elif getattr(options, name) and options.choose and name in of_weights:
             yield no_effect(flag(name), "--choose takes one model, so nothing is blended")
     if options.fixed_pool and not steerable:
-        yield no_effect("--fixed-pool", "only a preset's weights are tilted, in annual and monthly forecasts")
+        yield no_effect("--fixed-pool", "only the annual pool's weights are tilted, and not for plain BOA")

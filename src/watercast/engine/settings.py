@@ -10,7 +10,7 @@ from typing import Self
 from watercast.core.calendar import Calendar
 from watercast.core.days_off import DaysOff
 from watercast.core.errors import InputError, mention, require_extra
-from watercast.core.grid import Span
+from watercast.core.grid import Cadence, Span
 from watercast.core.panel import Panel
 from watercast.engine.combination import CombinationSettings
 from watercast.engine.failures import OnError
@@ -19,7 +19,6 @@ from watercast.engine.idle_options import idle_calendar, idle_method
 from watercast.forecasters import NAIVE, Expert, choose_pool
 from watercast.forecasters.annual.growth import Growth
 from watercast.forecasters.annual.long_range import is_long_range
-from watercast.forecasters.base import SLOW_STEPS
 from watercast.forecasters.neural.chronos import Chronos
 from watercast.forecasters.registry import CLIMATOLOGY, family
 from watercast.io.idle_options import no_effect
@@ -70,17 +69,14 @@ class PipelineSettings:
         combination = _combination(options, grid.step)
         horizon = Length.horizon(options.horizon, grid)
         pool, notes = _pool(panel, options, horizon, scenarios)
+        pool = _weighted_for(combination, pool)
         if is_long_range(grid.step, horizon.slots):
             combination = combination.for_years_ahead()
-        is_plain_boa = not (combination.by_performance or combination.choose)
-        if is_plain_boa:
-            pool = _with_equal_priors(pool)
-        if is_plain_boa or combination.choose or combination.select:  # these judge every model by its past
-            pool = tuple(replace(expert, fixed_weight=0) for expert in pool)
         window = Length.parse(options.window, "window", grid) if options.window else None
 
         from_preset = bool(preset) or not options.models
-        steerable = grid.step.cadence in SLOW_STEPS and from_preset and not is_plain_boa
+        is_annual_pool = _cadence_of_pool(grid.step, horizon, scenarios) == "annual"
+        steerable = is_annual_pool and from_preset and not combination.is_plain_boa
         notes += [*idle_calendar(panel, options), *idle_method(options, len(pool), steerable)]
         if window and window.after(0) >= panel.length:
             notes.append(no_effect("--window", f"the whole history is no longer than {window.span}"))
@@ -158,9 +154,7 @@ def _pool(
     panel: Panel, options: MethodOptions, horizon: Length, scenarios: bool
 ) -> tuple[tuple[Expert, ...], list[str]]:
     """The models to run, each of which is installed, and notes on those of a preset that are absent."""
-    preset, cadence = (options.preset or "").lower(), panel.grid.step.cadence
-    if scenarios or is_long_range(panel.grid.step, horizon.slots):
-        cadence = "annual"
+    preset, cadence = (options.preset or "").lower(), _cadence_of_pool(panel.grid.step, horizon, scenarios)
     pool = choose_pool(cadence, options.preset, options.models)
     from_preset = bool(preset) or not options.models
     notes: list[str] = []
@@ -178,6 +172,10 @@ def _pool(
     for expert in pool:
         require_extra(f"The model {expert.name}", expert.model.needs.extra)
     return pool, notes
+
+
+def _cadence_of_pool(step: Span, horizon: Length, scenarios: bool) -> Cadence:
+    return "annual" if scenarios or is_long_range(step, horizon.slots) else step.cadence
 
 
 def _suited(pool: tuple[Expert, ...], panel: Panel, preset: str) -> tuple[tuple[Expert, ...], list[str]]:
@@ -209,9 +207,17 @@ def _following_drivers(pool: tuple[Expert, ...], from_preset: bool) -> tuple[Exp
     return pool
 
 
-def _with_equal_priors(pool: tuple[Expert, ...]) -> tuple[Expert, ...]:
-    """Plain BOA favours no model at the start. One that is only a fallback stays so."""
-    return tuple(e if e.prior == _FALLBACK_PRIOR else replace(e, prior=Expert.prior) for e in pool)
+def _weighted_for(combination: CombinationSettings, pool: tuple[Expert, ...]) -> tuple[Expert, ...]:
+    """The pool without the weights that this way of combining has no place for.
+
+    Plain BOA, a choice and a selection judge every model by its past, so no weight is fixed. Plain BOA also
+    favours no model at the start, though one that is only a fallback stays so.
+    """
+    if combination.is_plain_boa or combination.choose or combination.select:
+        pool = tuple(replace(expert, fixed_weight=0) for expert in pool)
+    if combination.is_plain_boa:
+        pool = tuple(e if e.prior == _FALLBACK_PRIOR else replace(e, prior=Expert.prior) for e in pool)
+    return pool
 
 
 def _with_source(pool: tuple[Expert, ...], source: str) -> tuple[Expert, ...]:

@@ -22,6 +22,7 @@ class ModelWeights(Topic):
     def __init__(self, settings: PipelineSettings, weights: pd.DataFrame, past: pd.DataFrame) -> None:
         self.grid = settings.horizon.grid
         self.models = [expert.name for expert in settings.pool]
+        self.fixed = [expert.name for expert in settings.pool if expert.fixed_weight]
         codes = pd.Index(self.models).get_indexer(weights["model"])
         self.weights = Rows(weights[["unique_id", "lead", "weight"]].assign(model=codes))
         self.past = Rows(past)
@@ -40,6 +41,7 @@ class ModelWeights(Topic):
         heaviest = max(means, key=lambda model: means[model])
         used = sum(weight > 0 for weight in means.values())
         some = f" {used} of the {len(means)} models have any." if used < len(means) else ""
+        some += "".join(f" The share of {model} is set, and not learned." for model in self.fixed)
         yield Text(
             "The forecast is a weighted mean of models, and weight moves to those that have done well. "
             f"At the latest origin, {heaviest} has the most: {percent(means[heaviest])} on average.{some}"
