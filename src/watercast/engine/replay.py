@@ -139,7 +139,7 @@ class Replay:
             forecasts[row, uses_vintages] += (self.combined.weights[row] * change).sum(axis=0)[uses_vintages]
             storminess[row, uses_vintages] = under_vintage.storminess[uses_vintages]
         naive, disagreement = self.experts[:, 0], self.combined.disagreement(self.experts)
-        stds = [std for origin in origins if (std := self.answers[Query(origin)].growth_std) is not None]
+        stds = [answer.growth_std for answer in self._by_origin() if answer.growth_std is not None]
         return CalibrationWindow(
             fillna(forecasts, naive),
             self.outcomes,
