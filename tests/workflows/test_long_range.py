@@ -114,6 +114,12 @@ def test_when_a_column_is_constant_then_it_changes_nothing_and_is_not_projected(
     assert not any("Projected" in note for note in result.notes)
 
 
+def test_when_last_years_value_has_always_been_best_then_it_still_gets_no_weight_under_scenarios():
+    data = town(10, people_rate=0, noise=0.0005).assign(population=50_000 + 3000 * np.sin(np.arange(10) * 2))
+    result = watercast.plan(data, target="use", scenarios=FUTURE, horizon=3)
+    assert result.weights.query("model == 'naive'")["weight"].max() < 1e-9
+
+
 def test_when_there_is_a_capacity_then_the_chance_by_each_year_rises_and_agrees_with_the_range(plain):
     table = plain.table
     assert table["chance"].is_monotonic_increasing

@@ -28,7 +28,7 @@ from watercast.options.pipeline import CalendarOptions, MethodOptions
 from watercast.transforms.settings import TransformSettings
 from watercast.uncertainty.levels import LEVELS, parse_levels, with_default_levels
 
-_FALLBACK_PRIOR = 1e-4  # so little that the model counts only where no other has a forecast
+_FALLBACK_PRIOR = 1e-100  # no record can make up for it, so the model counts only where no other can run
 # Of the models for annual and monthly data.
 _WITHOUT_DRIVERS = (
     "naive",

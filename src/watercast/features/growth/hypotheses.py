@@ -89,7 +89,8 @@ class Evidence:
         means = self.surprises.mT @ gains[:, : self.surprises.shape[1], :years_ahead]
         shares = (weights / weights.sum(axis=0)).astype(np.float32).T[:, None]
         mean = (shares @ means.swapaxes(0, 1))[:, 0]
-        squares = variances[:, self.years_known, :years_ahead] + (means - mean) ** 2
+        squares = np.square(np.subtract(means, mean, out=means), out=means)  # in place, as it is large
+        squares += variances[..., :years_ahead].take(self.years_known, axis=1)
         return Change(mean, (shares @ squares.swapaxes(0, 1))[:, 0])
 
 
