@@ -49,6 +49,7 @@ def test_when_best_is_backtested_then_it_is_the_default_and_a_share_of_one_run_a
         np.testing.assert_array_equal(alone[column], in_backtest[column])
 
 
+@pytest.mark.slow
 def test_when_a_model_is_chosen_by_its_past_then_the_pretrained_one_is_replayed_too(asked):
     watercast.forecast(demand(2), preset="best", choose="best", **OPTIONS)
     assert len(asked) > 5

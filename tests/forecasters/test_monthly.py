@@ -81,6 +81,7 @@ def test_when_a_spell_is_in_another_unit_then_the_forecast_and_its_spread_ignore
     assert (made.values[-1] < 1.2 * made.median).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [0, 0.001])
 def test_when_the_level_broke_four_months_ago_then_the_whole_pool_follows(factor):
     values = 100 * SEASON * noise(7) * np.where(MONTHS < 44, 1, factor)
@@ -88,6 +89,7 @@ def test_when_the_level_broke_four_months_ago_then_the_whole_pool_follows(factor
     np.testing.assert_allclose(made["forecast"], values[48:54], rtol=0.15, atol=0.001)
 
 
+@pytest.mark.slow
 def test_when_a_known_ban_has_cut_use_once_and_is_to_end_then_use_returns():
     is_banned = ((MONTHS >= 38) & (MONTHS < 51))[:54]
     use = (100 * SEASON * noise(9, 0.01))[:54] * np.where(is_banned, 0.6, 1)
@@ -128,7 +130,9 @@ def test_when_a_river_is_mostly_dry_then_its_floods_do_not_pile_up_as_breaks(see
     assert Structural()(history(flow)).median.max() <= flow.max()
 
 
-@pytest.mark.parametrize("freq", ["MS", "QS", pytest.param("W-MON", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "freq", ["MS", pytest.param("QS", marks=pytest.mark.slow), pytest.param("W-MON", marks=pytest.mark.slow)]
+)
 def test_when_the_pool_lacks_climatology_then_a_backtest_still_scores_it(freq):
     data = table(100 * SEASON * noise(6), freq)
     result = watercast.backtest(data, models="structural", horizon=2, origins=[data["time"][90]], jobs=1)
