@@ -7,13 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from districts import districts
 
 import watercast
 from watercast.core.days_off import DaysOff
 from watercast.core.panel import Panel
 from watercast.engine.settings import days_off_of
 from watercast.io import read
-from watercast.monitoring import KINDS, find_alerts
+from watercast.monitoring import Watchlist, find_alerts, survey
+from watercast.monitoring.alert import FLOW_KINDS, METER_KINDS
+from watercast.options.alerts import WatchOptions
 from watercast.options.pipeline import CalendarOptions
 from watercast.options.reading import ReadOptions
 
@@ -74,7 +77,7 @@ def cases(folder: Path, development: bool) -> dict[str, Case]:
 
 def rates(case: Case) -> pd.DataFrame:
     """Alerts a month on the untouched data, by series and kind."""
-    counts = pd.DataFrame(0.0, case.panel.ids, KINDS)
+    counts = pd.DataFrame(0.0, case.panel.ids, [*FLOW_KINDS, *METER_KINDS])
     for alert in find_alerts(case.panel, case.days_off, case.first):
         counts.loc[case.panel.ids[alert.series], alert.kind] += alert.raised >= case.first
     return counts / ((case.panel.length - case.first) / MONTH)
@@ -83,7 +86,7 @@ def rates(case: Case) -> pd.DataFrame:
 def trials(case: Case, sign: int, runs: int, seed: int) -> pd.DataFrame:
     """In each run every series gets one step, at any time: in a gap or under an open alert too."""
     random, panel, rows = np.random.default_rng(seed), case.panel, []
-    kind, opposite = ("burst", "drop")[::sign]
+    kinds, opposite = (("burst", "rise"), ("drop",))[::sign]
     for _ in range(runs):
         starts = random.integers(case.first, panel.length - LASTS - 48, len(panel.ids))
         age = np.arange(panel.length) - starts[:, None]
@@ -91,7 +94,7 @@ def trials(case: Case, sign: int, runs: int, seed: int) -> pd.DataFrame:
         alerts = find_alerts(replace(panel, values=values), case.days_off, int(starts.min()))
         for series, start in enumerate(starts):
             own, repair = [a for a in alerts if a.series == series], start + LASTS
-            hit = next((a for a in own if a.kind == kind and start <= a.raised < start + 48), None)
+            hit = next((a for a in own if a.kind in kinds and start <= a.raised < start + 48), None)
             hours = hit.raised + 1 - start if hit else np.inf
             row = {"series": panel.ids[series], **{f"in {h} h": hours <= h for h in (12, 24, 48)}}
             if np.isfinite(values[series, start : start + 12]).all():
@@ -102,7 +105,7 @@ def trials(case: Case, sign: int, runs: int, seed: int) -> pd.DataFrame:
                 row["then: open to the last day"] = hit.end is None or hit.end > repair - 24
                 row["then: end within 12 h"] = hit.end is not None and abs(hit.end - repair) <= 12
                 row["then: return alerted"] = any(
-                    a.kind == opposite and 0 <= a.raised - repair < 48 for a in own
+                    a.kind in opposite and 0 <= a.raised - repair < 48 for a in own
                 )
             rows.append(row)
     return pd.DataFrame(rows).set_index("series").astype(float)
@@ -120,6 +123,32 @@ def creeps(case: Case, runs: int, seed: int) -> pd.DataFrame:
             taken = min((day for day in days if 0 <= day <= 56), default=np.nan)
             rows.append({"series": panel.ids[series], "in 8 weeks": taken >= 0, "then: days taken": taken})
     return pd.DataFrame(rows).set_index("series").astype(float)
+
+
+def alone(table: pd.DataFrame, sensitivity: float, runs: int) -> dict[str, float]:
+    """Each series of a wide table without its neighbours, with 8 to 16 weeks of history before each step."""
+    panel, random = read(table, ReadOptions()).panel, np.random.default_rng(0)
+
+    def alerts(values: np.ndarray, first: int = 0) -> list:
+        grid = replace(panel.grid, start=panel.grid.time(first))
+        one = Panel(("flow",), values[None], grid, ("",))
+        return survey(Watchlist.of(one, WatchOptions(sensitivity=sensitivity)), DaysOff()).alerts
+
+    def flagged(flow: np.ndarray, share: float, hours: int) -> bool:
+        is_whole = np.convolve(np.isfinite(flow), np.ones(36), "valid") == 36
+        start = 24 + random.choice(np.flatnonzero(is_whole[8 * 168 :]) + 8 * 168)
+        first = max(start - 16 * 168, 0)
+        seen = flow[first : start + hours].copy()
+        seen[start - first :] += share * np.nanmean(seen[-28 * 24 :])
+        return any(a.kind == "burst" and a.start >= start - first - 6 for a in alerts(seen, first))
+
+    count = sum(alert.kind in ("burst", "rise", "drop") for flow in panel.values for alert in alerts(flow))
+    flows = [panel.values[run % len(panel.ids)] for run in range(runs)]
+    return {
+        "bursts and drops a month": count / np.isfinite(panel.values).sum() * MONTH,
+        "20% in 12 h": np.mean([flagged(flow, 0.2, 12) for flow in flows]),
+        "100% in 2 h": np.mean([flagged(flow, 1.0, 2) for flow in flows]),
+    }
 
 
 def recovery(case: Case, weather: Path, pool: dict[str, str]) -> pd.DataFrame:
@@ -168,14 +197,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds battle/, demand/ and sewer/")
     parser.add_argument("--development", action="store_true", help="use the periods before the test runs")
-    parser.add_argument("--part", choices=("alerts", "recovery"), help="run only this part")
+    parser.add_argument("--part", choices=("alerts", "made-up", "recovery"), help="run only this part")
     parser.add_argument("--runs", type=int, default=100, help="steps for each series and direction")
     for name in ("preset", "models", "jobs"):
         parser.add_argument(f"--{name}", help="as for watercast backtest")
     arguments = parser.parse_args()
     found = cases(arguments.data, arguments.development)
 
-    for name, case in found.items() if arguments.part != "recovery" else ():
+    for name, case in found.items() if arguments.part in (None, "alerts") else ():
         show(f"{name}: alerts a month, untouched", with_mean(rates(case)))
         for sign, way in ((1, "up"), (-1, "down")):
             table = trials(case, sign, arguments.runs, seed=2 * arguments.development + (sign > 0))
@@ -186,7 +215,12 @@ def main() -> None:
         find_alerts(case.panel, case.days_off, case.panel.length - 24)
         print(f"\n{name}: checking the last day takes {time.process_time() - began:.2f} CPU-seconds")
 
-    if arguments.part != "alerts":
+    if arguments.part in (None, "made-up"):
+        table = districts(range(36) if arguments.development else range(100, 136))
+        rows = {rate: alone(table, rate, 2 * arguments.runs) for rate in (0.5, 1, 2, 4)}
+        show("Made-up districts, each alone, by sensitivity", pd.DataFrame(rows).T)
+
+    if arguments.part in (None, "recovery"):
         pool = {name: vars(arguments)[name] for name in ("preset", "models", "jobs")}
         errors = recovery(found["Battle"], arguments.data / "battle" / "WeatherData.xlsx", pool)
         table = with_mean(errors)

@@ -7,6 +7,7 @@ from watercast.core.errors import InputError
 
 if TYPE_CHECKING:
     from watercast.contract.checks import ModelCheckError
+    from watercast.workflows.acknowledge import Acknowledging, acknowledge
     from watercast.workflows.aggregate import Aggregate, aggregate
     from watercast.workflows.alerts import Alerts, alerts
     from watercast.workflows.backtest import Backtest, backtest
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Acknowledging",
     "Aggregate",
     "Alerts",
     "Backtest",
@@ -54,6 +56,7 @@ __all__ = [
     "Status",
     "Undoing",
     "Update",
+    "acknowledge",
     "aggregate",
     "alerts",
     "backtest",
@@ -78,6 +81,7 @@ __all__ = [
 ]
 # Each function is in `workflows`, in the module of its own name.
 _CLASS_MODULES = {
+    "Acknowledging": "workflows.acknowledge",
     "Aggregate": "workflows.aggregate",
     "Alerts": "workflows.alerts",
     "Backtest": "workflows.backtest",

@@ -8,7 +8,7 @@ from synthetic import demand, panel, showers, values_of
 
 from watercast.core.days_off import DaysOff
 from watercast.core.grid import Span
-from watercast.monitoring import KINDS, find_alerts, lookback
+from watercast.monitoring import Closure, find_alerts, lookback
 
 DAYS_OFF = DaysOff(yearly=((4, 25), (8, 15), (11, 1)))
 
@@ -36,7 +36,7 @@ def eventful(seed, weeks, minutes=60, start="2023-01-02", events=8):
         tz="Europe/Rome",
         step=Span(60 * minutes, "second"),
     )
-    return data, [(0, kind, int(random.integers(length))) for kind in ("burst", "drop")]
+    return data, [Closure(0, kind, int(random.integers(length))) for kind in ("burst", "drop")]
 
 
 def cut(data, end):
@@ -49,7 +49,7 @@ def updated(data, closed, ends):
     held, last = {}, 0
     for end in ends:
         since = min([last, *(alert.raised for alert in held.values() if alert.end is None)])
-        known = [closure for closure in closed if closure[2] <= end]
+        known = [closure for closure in closed if closure.at <= end]
         for alert in find_alerts(cut(data, end), DAYS_OFF, since, known):
             key = alert.raised, alert.series, alert.kind
             assert key in held or last <= alert.raised < end, "raised after the fact"
@@ -70,7 +70,7 @@ def test_when_updates_come_at_random_times_then_they_add_up_to_one_replay(seed):
     data, closed = eventful(seed, 70)
     ends = [*np.sort(np.random.default_rng(seed).integers(1, data.length, 15)).tolist(), data.length]
     replay = find_alerts(data, DAYS_OFF, 0, closed)
-    assert len({alert.kind for alert in replay}) >= len(KINDS) - 1
+    assert len({alert.kind for alert in replay}) >= 4
     assert_same(updated(data, closed, ends), replay)
 
 
@@ -95,7 +95,7 @@ def test_when_asked_from_any_time_then_it_gives_the_alerts_open_then_and_those_r
     data, closed = eventful(seed, 150, events=10)
     replay = find_alerts(data, DAYS_OFF, 0, closed)
     for since in np.random.default_rng(seed).integers(data.length // 2, data.length, 4).tolist():
-        then = find_alerts(cut(data, since), DAYS_OFF, 0, [c for c in closed if c[2] < since])
+        then = find_alerts(cut(data, since), DAYS_OFF, 0, [c for c in closed if c.at < since])
         still = {(alert.raised, alert.series) for alert in then if alert.end is None}
         expected = [a for a in replay if a.raised >= since or (a.raised, a.series) in still]
         assert_same(find_alerts(data, DAYS_OFF, since, closed), expected)
@@ -104,9 +104,7 @@ def test_when_asked_from_any_time_then_it_gives_the_alerts_open_then_and_those_r
 def test_when_a_long_history_is_settled_then_only_its_last_months_are_searched(monkeypatch):
     values = values_of(demand(260, 2))
     values[0, 5000:6000] += 5
-    firsts, search = [], lookback.find_level_shifts
-    monkeypatch.setattr(
-        lookback, "find_level_shifts", lambda *given: firsts.append(given[-1]) or search(*given)
-    )
+    firsts, search = [], lookback.Search.run
+    monkeypatch.setattr(lookback.Search, "run", lambda *given: firsts.append(given[-1]) or search(*given))
     assert find_alerts(panel(values), DAYS_OFF, values.shape[1] - 24) == []
     assert min(firsts) > 260 * 7 - 120

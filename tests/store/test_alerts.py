@@ -80,7 +80,7 @@ def test_when_the_output_cannot_be_written_then_the_next_run_still_reports_the_a
 @pytest.mark.slow
 def test_when_an_alert_is_closed_then_the_new_level_raises_no_other(store):
     watercast.update(store, day(burst(), 56))
-    with pytest.raises(InputError, match='Choose from "a: burst"'):
+    with pytest.raises(InputError, match='Choose from "a: burst, id 1"'):
         watercast.close(store, series="b")
     assert main(["close", store, "--series", "a", "--kind", "burst"]) == 0
     result = watercast.update(store, day(burst(), 57, 2))
@@ -119,7 +119,7 @@ def test_when_one_alert_is_new_among_old_ones_then_it_is_set_apart(store, tmp_pa
     day(data, 60).to_csv(tmp_path / "day.csv", index=False)
     assert main(["update", str(store), str(tmp_path / "day.csv"), "--out", str(tmp_path)]) == 3
     every, new = (pd.read_csv(tmp_path / f"{name}.csv")["unique_id"] for name in ("alerts", "new_alerts"))
-    assert (list(every), list(new)) == (["a", "b"], ["b"])
+    assert (list(every), list(new)) == (["b", "a"], ["b"])  # the larger first
     assert capsys.readouterr().out.count("(new)") == 1
     page = (tmp_path / "report.html").read_text("utf-8")
     assert page.index("new burst since") == page.index("burst since") - len("new ")

@@ -46,9 +46,9 @@ def test_when_the_version_1_store_is_opened_then_all_of_it_is_there(store):
     np.testing.assert_allclose(weights["naive"] + weights["profile"], 1, rtol=1e-6)
     assert tables["vintages"].groupby("run")["value"].min().tolist() == [11, 12, 13, 14]
     assert tables["corrections"].eval("earlier - later").tolist() == [0.5]
-    assert tables["alerts"][["kind", "state"]].to_numpy().tolist() == [
-        ["burst", "closed"],
-        ["silent", "open"],
+    assert tables["alerts"][["id", "kind", "state", "severity"]].to_numpy().tolist() == [
+        [2, "silent", "open", "medium"],
+        [1, "burst", "closed", "high"],
     ]
 
 
@@ -62,6 +62,9 @@ def test_when_the_version_1_store_is_updated_then_it_forecasts_and_keeps_its_pas
     assert len(result.panel.covariates[0].vintages) == 5
     assert select(store, query)[:-1] == before
     assert select(store, "PRAGMA user_version") == [(2,)]
+    watercast.acknowledge(store, id=2, by="Ada")
+    listed = select(store, "SELECT id, state, severity, acknowledged_by FROM alert_list")
+    assert listed == [(1, "closed", "high", None), (2, "open", "medium", "Ada")]
 
 
 def test_when_a_version_1_store_is_read_or_refuses_a_file_then_no_byte_changes(store):

@@ -61,15 +61,15 @@ def test_when_the_same_export_comes_a_day_later_then_it_is_an_alert_until_readin
     clock(23.99)
     assert not new_alerts(store, covariates=today[["time"]].assign(heat=1.0))
     stale = watercast.update(store, today, jobs=1)
-    assert (stale.exit_status, stale.new_alerts["kind"].tolist()) == (3, ["silent", "silent"])
+    assert (stale.exit_status, stale.new_alerts["meters"].tolist()) == (3, ["a; b"])
     assert "The export has stopped changing" in stale.headline
-    assert "silent meter" in stale.to_html()
+    assert "outage of 2 meters" in stale.to_html()
 
     clock(48)
     before = store.read_bytes()
     again = watercast.update(store, today, jobs=1)
-    assert (again.exit_status, len(again.alerts), store.read_bytes()) == (0, 2, before)
-    assert len(watercast.update(store, covariates=today[["time"]].assign(heat=2.0), jobs=1).alerts) == 2
+    assert (again.exit_status, len(again.alerts), store.read_bytes()) == (0, 1, before)
+    assert len(watercast.update(store, covariates=today[["time"]].assign(heat=2.0), jobs=1).alerts) == 1
     assert watercast.update(store, day(DATA, 22, 2), jobs=1).headline.endswith("No alerts.")
 
 

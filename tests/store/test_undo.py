@@ -59,7 +59,7 @@ def test_when_an_alert_is_undone_and_comes_again_then_it_is_new_and_has_another_
     first = watercast.update(store, day(BURST, 21), jobs=1)
     watercast.undo(store)
     again = watercast.update(store, day(BURST, 21), jobs=1)
-    assert (first.new_ids, again.new_ids) == ((1,), (2,))
+    assert [each.new_alerts["id"].tolist() for each in (first, again)] == [[1], [2]]
 
 
 def test_when_a_close_and_a_rename_followed_the_update_then_they_go_with_it_and_are_named(store):

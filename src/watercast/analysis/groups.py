@@ -20,6 +20,7 @@ class Group:
     name: str
     rows: tuple[int, ...]
     factors: tuple[float, ...]
+    is_everything: bool = False  # whether it was given as "all"
     left_out: int | None = None  # a row that "all" does not take, as it is the sum of the others already
 
     @property
@@ -71,4 +72,4 @@ def _group(name: str, members: Sequence[str], panel: Panel, origin: int) -> Grou
                 at=place,
             )
         factors[row] = sign * factor
-    return Group(name, tuple(factors), tuple(factors.values()), total)
+    return Group(name, tuple(factors), tuple(factors.values()), everything, total)

@@ -69,7 +69,8 @@ def build_parser(words: Collection[str]) -> ArgumentParser:
             _add_arguments(subparser, verb)
 
     subparsers.choices["demo"].set_defaults(out="watercast-demo")
-    subparsers.choices["close"].usage = "%(prog)s STORE --series ID [options]"
+    subparsers.choices["close"].usage = "%(prog)s STORE (--id N | --series ID) [options]"
+    subparsers.choices["acknowledge"].usage = "%(prog)s STORE --id N [options]"
     subparsers.choices["update"].epilog = _OPPOSITES
     printed = subparsers.choices["inspect"].add_mutually_exclusive_group()
     for name, table, meaning in (

@@ -1,6 +1,5 @@
 """Results as an operator reads them in a terminal."""
 
-import math
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
@@ -22,8 +21,13 @@ from watercast.core.panel import Panel
 from watercast.core.words import chance_text, number, percent
 from watercast.io.csv_format import csv_chunks
 from watercast.metrics.wording import score_text
-from watercast.monitoring import Alert, step_volume
+from watercast.monitoring import Alert
+from watercast.monitoring.detectable import WITHIN_HOURS
+from watercast.monitoring.leakage import Leakage
+from watercast.monitoring.wording import size_text, volume_text
 from watercast.options.command import path_argument
+from watercast.workflows.acknowledge import Acknowledging
+from watercast.workflows.alert_tables import ranking_table, smallest_burst_table
 from watercast.workflows.alerts import Alerts
 from watercast.workflows.backtest import Backtest
 from watercast.workflows.close import Closing
@@ -73,7 +77,7 @@ def show(verb: str, result: Any, out: str | None, as_csv: str | None) -> None:
             console.print(table)
         for note in result.notes:
             console.print(f"Note: {note}")
-        if verb in ("close", "prune", "rename", "undo"):  # they have no --out
+        if verb in ("acknowledge", "close", "prune", "rename", "undo"):  # they have no --out
             return
         if out is None:
             saved = "Only the store was saved" if isinstance(result, Update) else "Nothing was saved"
@@ -99,15 +103,17 @@ def _tables(result: Any) -> list[Table]:
             _forecast(result),
             *_storms(result),
             *_scenarios(result),
-            *_alerts(result.panel, result.current, result.new),
+            *_alerts(result.watched, result.current, result.new),
         ]
     if isinstance(result, Status):
         still = [entry.alert for entry in result.entries if entry.alert.end is None]
-        return [_status(result), *_alerts(result.panel, still)]
+        return [_status(result), *_alerts(result.watched, still)]
     if isinstance(result, Closing):
         return _alerts(result.panel, result.closed)
+    if isinstance(result, Acknowledging):
+        return _alerts(result.panel, result.seen)
     if isinstance(result, Alerts):
-        return _alerts(result.panel, result.found)
+        return [*_alerts(result.panel, result.found), *_districts(result.leakage)]
     if isinstance(result, Forecast):
         return [_forecast(result), *_storms(result), *_scenarios(result)]
     if isinstance(result, Backtest):
@@ -160,24 +166,39 @@ def _storms(result: Forecast) -> list[Table]:
 
 
 def _alerts(panel: Panel, alerts: Sequence[Alert], new: Sequence[Alert] = ()) -> list[Table]:
-    """The open alerts first, then the latest."""
-    rows = []
-    for alert in sorted(alerts, key=lambda alert: (alert.end is not None, -alert.raised)):
-        unit = panel.units[alert.series]
-        figures = {
-            "size": (alert.size, unit),
-            "volume": (alert.volume, step_volume(unit, panel.grid.step)[0]),
-        }
+    """`alerts` are the worst first."""
+    rows, new_ids = [], {alert.id for alert in new}
+    for alert in alerts:
+        seen = alert.acknowledgement
         rows.append(
             {
-                "alert for": panel.ids[alert.series],
-                "kind": alert.kind + " (new)" * alert.among(new),
+                "id": str(alert.id),
+                "alert for": f"{len(alert.meters):,} meters" if alert.meters else panel.ids[alert.series],
+                "kind": alert.kind + " (new)" * (alert.id in new_ids),
+                "severity": alert.severity,
                 "start": when(panel.grid, alert.start),
                 "end": "open" if alert.end is None else when(panel.grid, alert.end),
+                "size": size_text(alert, panel),
+                "volume": volume_text(alert, panel),
+                **({"seen by": seen.who} if seen else {}),
             }
-            | {name: f"{number(x)} {unit}".strip() * math.isfinite(x) for name, (x, unit) in figures.items()}
         )
-    return [_table(pd.DataFrame(rows), numbers_from=4)] if rows else []
+    return [_table(pd.DataFrame(rows).fillna(""), numbers_from=6)] if rows else []
+
+
+def _districts(leakage: Leakage) -> list[Table]:
+    """The ranking by night flow, beside the smallest bursts."""
+    smallest = smallest_burst_table(leakage.survey)
+    table = ranking_table(leakage).merge(smallest.drop(columns="unit"), on="unique_id")
+    columns = {
+        "district": table["unique_id"],
+        "night flow": table["weekly"],
+        "best": table["best"],
+        "excess a day": table["excess_per_day"].map(number) + " " + table["volume_unit"],
+        **{f"burst in {hours} h": table[f"in_{hours}h"] for hours in WITHIN_HOURS},
+    }
+    caption = "The last week's night flow, its best of the past year, and the smallest burst that would show."
+    return [_table(columns, caption)] if len(table) else []
 
 
 def _status(result: Status) -> Table:

@@ -53,7 +53,7 @@ class Covariate:
     def __post_init__(self) -> None:
         self.values.setflags(write=False)
 
-    def rows(self, rows: slice) -> "Covariate":
+    def rows(self, rows: slice | list[int]) -> "Covariate":
         """The covariate of some of the series."""
 
         def cut(values: Floats) -> Floats:

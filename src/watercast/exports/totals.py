@@ -101,17 +101,21 @@ class Totals:
         return self.steps[limit.row].chance_above(limit.amount)
 
     def chance_by_day(self, limit: Limit) -> Floats:
-        """The chance that any step of each day is above the limit; 1 if a reading already was.
+        """The chance that any step of each day is above the limit; 1 if a reading already was."""
+        chances = self.chance_ahead_by_day(limit)
+        if self.peak_read[limit.row] > limit.amount:
+            chances[0] = 1
+        return chances
+
+    def chance_ahead_by_day(self, limit: Limit) -> Floats:
+        """The chance that any of each day's forecast steps is above the limit.
 
         It lies between the likeliest step's chance and the sum of them all, which corrects the few paths
         where the limit is far out.
         """
         by_step, day_starts = self.chance_by_step(limit), [day.steps.start for day in self.days]
         least, most = np.fmax.reduceat(by_step, day_starts), np.add.reduceat(fillna(by_step, 0.0), day_starts)
-        chances = np.clip(self.peaks_ahead[limit.row].chance_above(limit.amount), least, most)
-        if self.peak_read[limit.row] > limit.amount:
-            chances[0] = 1
-        return chances
+        return np.clip(self.peaks_ahead[limit.row].chance_above(limit.amount), least, most)
 
     def chance_of_total(self, limit: Limit) -> Floats:
         """The chance that each day's total is above the limit; NaN for a part of a day."""

@@ -18,13 +18,15 @@ from watercast.core.arrays import (
     mean,
     median,
     resize,
+    safe_divide,
     shift,
 )
 from watercast.core.calendar import WORKING, Calendar, across_cycles, similar_cycles
 from watercast.core.grid import Span
-from watercast.core.panel import Panel
 from watercast.monitoring.runs import run_lengths, usual_longest_run
-from watercast.monitoring.settings import AlertSettings
+from watercast.monitoring.settings import AlertSettings, Sensitivity
+
+YEAR_DAYS = 364  # whole weeks
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,22 +38,29 @@ class DailyFlows:
 
     calendar: Calendar
     settings: AlertSettings
+    sensitivity: Sensitivity
+    readings: Floats  # (series, positions)
     values: Floats  # (series, slots), padded with NaN to whole days
+    readings_a_slot: int  # 1, unless the step is shorter than an hour
     end: int  # the number of slots that are over
 
     @classmethod
-    def of(cls, panel: Panel, calendar: Calendar, settings: AlertSettings) -> Self:
-        """The panel's readings on `calendar`, which must reach past the panel's end.
+    def of(
+        cls, readings: Floats, by_step: Calendar, settings: AlertSettings, sensitivity: Sensitivity
+    ) -> Self:
+        """`readings`, (series, positions), by the hours of `by_step`, which must reach past their end.
 
         Where a value repeats for longer than is usual for its series, the further repeats are left out.
         The meter may be stuck, and that must not also show as a burst or a drop.
         """
-        end = calendar.origin_slot(panel.length)
-        values = on_clock(panel.kept, calendar, end)
+        calendar = hourly(by_step)
+        end = calendar.origin_slot(readings.shape[1])
+        values = on_clock(readings, calendar, end)
         is_repeat = values == shift(ffill(values), 1)
         repeats = run_lengths(is_repeat, unknown=np.isnan(values))
         maybe_stuck = repeats > usual_longest_run(repeats, calendar.season)
-        return cls(calendar, settings, np.where(maybe_stuck, np.nan, values), end)
+        values = np.where(maybe_stuck, np.nan, values)
+        return cls(calendar, settings, sensitivity, readings, values, by_step.day // calendar.day, end)
 
     @property
     def slots_a_day(self) -> int:
@@ -129,6 +138,15 @@ class DailyFlows:
     def usual_flow(self) -> Floats:
         """The size of the flow in the month before each day, against which a change is large or small."""
         return usual_before(mean(np.abs(self.by_day(self.values))), self.settings.month_days)
+
+    def least_change(self, share: float) -> Floats:
+        """The share of the usual flow below which a change is no alert, where a rule asks for `share`.
+
+        Four times the sensitivity halves it. It is never below the user's minimum size.
+        """
+        wanted = self.sensitivity
+        by_rule = np.maximum(share / np.sqrt(wanted.false_alerts), wanted.min_share)
+        return np.maximum(by_rule[:, None], safe_divide(wanted.min_size[:, None], self.usual_flow, 0.0))
 
 
 def usual_before(daily: Floats, count: int) -> Floats:

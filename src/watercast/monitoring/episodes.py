@@ -5,23 +5,24 @@ the flow could return without anything new having happened. Only a shift that go
 episode. lookback.py must know of every rule here by which one event bears on a later one.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from watercast.core.arrays import Floats, fillna, mean, median, pad
+from watercast.core.arrays import median
 from watercast.monitoring.adjusted import AdjustedFlows
-from watercast.monitoring.alert import BURST, DOWN, DROP, LEAK, NEVER, UP
-from watercast.monitoring.leaks import Leak, NightFlows
+from watercast.monitoring.alert import BURST, DOWN, DROP, LEAK, NEVER, RISE, UP, Closure
+from watercast.monitoring.leaks import Leak
 from watercast.monitoring.level_shifts import LevelShift
+from watercast.monitoring.night_flow import NightFlows
 from watercast.monitoring.recovery import Recovery, return_to_baseline
-from watercast.monitoring.weekly import MOST_OF_WEEK, WeeklyLevels
+from watercast.monitoring.weekly import MOST_OF_WEEK, WEEK_DAYS, WeeklyLevels
 
 
 @dataclass(frozen=True)
 class Episode:
-    """A burst, a drop or a leak. Times are slots, and NEVER if they are still to come."""
+    """A burst, a rise, a drop or a leak. Times are slots, and NEVER if they are still to come."""
 
     kind: str
     shift: LevelShift  # that began it; for a leak, one that stands for its rise
@@ -29,6 +30,7 @@ class Episode:
     end: int  # when the flow was back
     cleared: int  # when that was known
     closed: int  # when the user closed it, and so accepted its level as normal
+    closed_position: int  # the same, to the reading
     baseline: float  # the flow that its size is measured from
 
     def open_at(self, slot: int) -> bool:
@@ -49,111 +51,110 @@ class EpisodeLog:
         flows: AdjustedFlows,
         weeks: WeeklyLevels,
         nights: NightFlows,
-        closures: Sequence[tuple[str, int]],
+        closures: Sequence[Closure],
     ) -> None:
-        """`closures` are the kind and the slot of each time that the user closed this series' alerts."""
         self._flows, self._weeks, self._nights, self._closures = flows, weeks, nights, closures
         self._days, self._settings = flows.days, flows.days.settings
         self._slots_a_day = flows.days.slots_a_day
-        self._episodes: list[Episode] = []
+        self.episodes: list[Episode] = []
         self._returns: list[Episode] = []  # the shifts that only went back to a known level
 
     def add_shift(self, shift: LevelShift) -> None:
         """End the episodes that `shift` undoes, and open one if it goes beyond every known level."""
-        kind = BURST if shift.sign == UP else DROP
+        kind = DROP if shift.sign == DOWN else RISE if self._weeks.is_drainage_at(shift) else BURST
         known_levels = self._end_undone_episodes(shift)
         same_kind = [
             episode
-            for episode in self._episodes
+            for episode in self.episodes
             if episode.kind == kind and self._bears_on(episode, shift, self._settings.relapse_days)
         ]
         if any(episode.open_at(shift.raised) for episode in same_kind):
             known_levels += self._levels_before_pauses(shift)
         known_levels += self._monthly_levels(shift)
 
-        deadline = self._weeks.deadline(shift)
-        if kind == BURST:
-            # After a brief repair, the week before a relapse is still at the level of the first burst. The
-            # relapse would seem to be back at that level at once, so it takes the first burst's deadline.
-            repaired = [episode for episode in same_kind if episode.cleared < shift.raised]
-            deadline = max([deadline, *(episode.deadline for episode in repaired)])
-
+        is_news = all(shift.goes_beyond(level) for level in known_levels)
+        deadline = self._deadline(shift, same_kind) if is_news else self._weeks.deadline(shift)
         end, cleared = self._recovery(shift, deadline)
-        episode = Episode(kind, shift, deadline, end, cleared, self._closed_at(kind, shift), shift.before)
-        if all(shift.goes_beyond(level) for level in known_levels):
-            self._episodes.append(episode)
-        else:
-            self._returns.append(episode)
+        episode = Episode(kind, shift, deadline, end, cleared, *self._closed_at(kind, shift), shift.before)
+        (self.episodes if is_news else self._returns).append(episode)
 
     def add_leak(self, leak: Leak) -> None:
-        """Open an episode for `leak`, unless an abrupt rise in the same weeks still stands to explain it."""
-        settings, slots_a_day = self._settings, self._slots_a_day
-        raised = self._days.last_slot(leak.raised_day)
-        span_start = (leak.raised_day - settings.leak_span_days) * slots_a_day
-        for other in (*self._episodes, *self._returns):
-            still_stands = other.cleared >= raised - settings.grace_days * slots_a_day
-            if other.kind == BURST and other.shift.raised >= span_start and still_stands:
-                return
+        """Open an episode for `leak`, unless abrupt rises since its baseline still explain half of it."""
+        days, rise, slots_a_day = self._days, leak.rise, self._slots_a_day
+        start, raised = leak.start_day * slots_a_day, days.last_slot(rise.raised_day)
+        standing = [
+            other.shift.size
+            for other in (*self.episodes, *self._returns)
+            if other.kind == BURST
+            and other.shift.raised >= rise.baseline_day * slots_a_day
+            and other.cleared >= raised - self._settings.grace_days * slots_a_day
+        ]
+        if sum(standing) >= rise.size / 2:
+            return
 
         before = float(self._weeks.week_before[leak.series, leak.start_day])
-        rise = float(self._nights.weekly[leak.series, leak.raised_day]) - leak.baseline
-        shift = LevelShift(leak.series, UP, leak.start_day * slots_a_day, raised, before, before + rise, rise)
+        first, after_last = days.calendar.positions(np.array([start, raised + 1])).tolist()
+        times = start, raised, first, after_last - 1
+        shift = LevelShift(leak.series, UP, *times, before, before + rise.size, rise.margin, rise.margin)
         end = NEVER if leak.end_day is None else leak.end_day * slots_a_day
-        cleared = NEVER if leak.cleared_day is None else self._days.last_slot(leak.cleared_day)
+        cleared = NEVER if leak.cleared_day is None else days.last_slot(leak.cleared_day)
         closed = self._closed_at(LEAK, shift)
-        self._episodes.append(Episode(LEAK, shift, cleared, end, cleared, closed, leak.baseline))
+        self.episodes.append(Episode(LEAK, shift, cleared, end, cleared, *closed, rise.baseline))
 
-    def measured(self) -> Iterator[tuple[Episode, float]]:
-        """Each episode, latest first, with its mean departure from its baseline.
-
-        Where episodes of one direction overlap, the later one takes its water first and the earlier one has
-        the rest, so none is counted twice.
-        """
-        first_slot = self._flows.first_slot
-        counted = {sign: np.zeros(self._flows.values.shape[1]) for sign in (UP, DOWN)}
-        for episode in reversed(self._episodes):
-            shift = episode.shift
-            stop = min(episode.closed if episode.ended_by_user else episode.end, self._days.end)
-            columns = slice(shift.start - first_slot, stop - first_slot)
-            excess = self._flow_during(episode, stop) - episode.baseline - counted[shift.sign][columns]
-            plausible = self._settings.glitch_multiple * max(shift.size, abs(float(median(excess))))
-            excess = np.clip(excess, -plausible, plausible)
-            counted[shift.sign][columns] += fillna(excess, 0.0)
-            yield episode, float(mean(excess))
-
-    def _flow_during(self, episode: Episode, stop: int) -> Floats:
-        """At each slot from the episode's start to `stop`: the adjusted flow, or a leak's night flow."""
-        series, start = episode.shift.series, episode.shift.start
-        if episode.kind != LEAK:
-            return self._flows.between(series, start, stop)
-        whole_days = self._nights.minimum[series, : stop // self._slots_a_day]
-        return pad(whole_days, 0, 1)[np.arange(start, stop) // self._slots_a_day]
+    def _deadline(self, shift: LevelShift, same_kind: Sequence[Episode]) -> int:
+        """See `WeeklyLevels.deadline`. `same_kind` are the episodes of the last week in its direction."""
+        if shift.sign == DOWN:
+            return self._weeks.deadline(shift)
+        # Higher weeks before a rise show no lull if they were those of a burst or a leak.
+        follows_long_rise = any(
+            episode.kind != DROP
+            and self._bears_on(episode, shift, self._settings.lull_days)
+            and WEEK_DAYS * self._slots_a_day < episode.cleared - episode.shift.start
+            and episode.cleared < shift.raised
+            for episode in self.episodes
+        )
+        # After a brief repair, the week before a relapse is still at the level of the first burst. The
+        # relapse would seem to be back at that level at once, so it takes the first burst's deadline.
+        repaired = [each.deadline for each in same_kind if each.kind == BURST and each.cleared < shift.raised]
+        return max([self._weeks.deadline(shift, may_end_lull=not follows_long_rise), *repaired])
 
     def _end_undone_episodes(self, shift: LevelShift) -> list[float]:
         """End the opposite episodes that `shift` takes back, and give the levels to which it would return.
 
-        Each gives the level before it. The season may have moved the flow since, so an open one also gives
+        A young one gives the level before it. The season may have moved the flow since, so an open one gives
         the present level less its own size. Episodes on top of each other are taken off latest first.
+
+        An alert that nobody closes must not hide later falls. So any fall may be a partial repair of a young
+        episode, but one of some weeks explains only a fall of about its own size. One of half a year is
+        still ended by such a fall, and explains none.
         """
-        grace_days = self._settings.grace_days
+        settings = self._settings
         known_levels, level_without = [], shift.before
-        for index, episode in reversed(list(enumerate(self._episodes))):
+        for index, episode in reversed(list(enumerate(self.episodes))):
             earlier = episode.shift
-            if earlier.sign == shift.sign or not self._bears_on(episode, shift, grace_days):
+            if earlier.sign == shift.sign or not self._bears_on(episode, shift, settings.grace_days):
                 continue
             if episode.kind == DROP and not self._may_end_drop(shift, earlier):
                 continue
-            known_levels.append(earlier.before)
+            age_days = (shift.start - earlier.start) / self._slots_a_day
+            is_young = age_days <= settings.partial_repair_days
             was_open = earlier.raised < shift.start <= episode.cleared
+            if is_young or not was_open:
+                known_levels.append(earlier.before)
             if not was_open:
                 continue
-            level_without -= self._contribution(episode, shift.start)
-            known_levels.append(level_without)
-            last = shift.raised + grace_days * self._slots_a_day
+            contribution = self._contribution(episode, shift.start)
+            left_to_explain = shift.sign * (shift.after - level_without)
+            if not is_young and left_to_explain < (1 - settings.repair_tolerance) * abs(contribution):
+                continue
+            level_without -= contribution
+            if age_days <= settings.settled_days:
+                known_levels.append(level_without)
+            last = shift.raised + settings.grace_days * self._slots_a_day
             recovery = return_to_baseline(self._flows, earlier, level_without, shift.start, last)
             cleared = max(recovery.cleared, shift.raised)  # it cannot be known before the shift is
             if cleared < episode.cleared:
-                self._episodes[index] = replace(episode, end=recovery.end, cleared=cleared)
+                self.episodes[index] = replace(episode, end=recovery.end, cleared=cleared)
         return known_levels
 
     def _levels_before_pauses(self, shift: LevelShift) -> list[float]:
@@ -172,7 +173,7 @@ class EpisodeLog:
         month = float(self._weeks.month_before[shift.series, shift.start // self._slots_a_day])
         if shift.sign == DOWN:
             return [month + settings.unseen_rise_margins * shift.margin]
-        rises = (episode for episode in self._episodes if episode.kind != DROP)
+        rises = (episode for episode in self.episodes if episode.kind != DROP)
         if any(self._bears_on(episode, shift, settings.dip_days) for episode in rises):
             return []
         return [month - settings.unseen_dip_margins * shift.margin]
@@ -211,7 +212,13 @@ class EpisodeLog:
         depth_before_rise = drop.before - rise.before
         return is_soon or depth_before_rise > max(drop.size, rise.size) / 2
 
-    def _closed_at(self, kind: str, shift: LevelShift) -> int:
-        """The first slot after `shift` was raised at which the user closed alerts of this kind."""
-        later = (slot for closed_kind, slot in self._closures if closed_kind == kind and slot > shift.raised)
-        return min(later, default=NEVER)
+    def _closed_at(self, kind: str, shift: LevelShift) -> tuple[int, int]:
+        """The slot and the position at which the user first closed the alert of `shift`."""
+        positions = [
+            closure.at
+            for closure in self._closures
+            if closure.kind == kind and closure.ends(shift.start_position, shift.raised_position)
+        ]
+        return (
+            (self._days.calendar.origin_slot(min(positions)), min(positions)) if positions else (NEVER, NEVER)
+        )

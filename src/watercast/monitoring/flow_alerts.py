@@ -1,64 +1,94 @@
-"""Bursts, drops and slow leaks: the stages of the method in order, and their alerts on the panel's grid."""
+"""Bursts, drops and slow leaks: the stages of the method in order, for one set of neighbours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from watercast.core.arrays import Floats
 from watercast.core.calendar import Calendar
-from watercast.core.panel import Panel
-from watercast.monitoring.alert import NEVER, Alert, Closure, step_volume
-from watercast.monitoring.confounders import wet_slots
-from watercast.monitoring.daily import DailyFlows, hourly
-from watercast.monitoring.episodes import Episode, EpisodeLog
-from watercast.monitoring.leaks import Leak, NightFlows
+from watercast.monitoring.alert import BURST, LEAK, Alert, Closure
+from watercast.monitoring.confounders import Rain
+from watercast.monitoring.daily import DailyFlows
+from watercast.monitoring.detectable import smallest_bursts
+from watercast.monitoring.drainage import looks_like_drainage
+from watercast.monitoring.episodes import EpisodeLog
+from watercast.monitoring.leaks import Leak, LeakSearch
 from watercast.monitoring.lookback import recent_events
+from watercast.monitoring.night_flow import NightFlows
 from watercast.monitoring.settings import AlertSettings
+from watercast.monitoring.sizes import measured_alerts
+from watercast.monitoring.stoppages import stoppages
+from watercast.monitoring.watchlist import Watchlist
 from watercast.monitoring.weekly import WeeklyLevels
+from watercast.options.alerts import DRAINAGE
 
-_ClosurePositions = dict[tuple[str, int], int]  # of one series' closures, by their kind and slot
+
+@dataclass(frozen=True, eq=False)
+class FlowFindings:
+    """Alerts have the watchlist's rows. Arrays have one row for each of the neighbours."""
+
+    alerts: list[Alert]  # open at `since`, or raised from then on
+    stoppages: list[Alert]  # of the whole history, without their closures and severities
+    nights: NightFlows
+    smallest_bursts: Floats
 
 
-def flow_alerts(
-    panel: Panel, calendar: Calendar, since: int, closed: Sequence[Closure], settings: AlertSettings
-) -> Iterator[Alert]:
-    """The alerts of one group of neighbours that are open at position `since`, or raised from it on."""
-    calendar = hourly(calendar)
-    since_slot = calendar.origin_slot(since)
+def search_flows(
+    watchlist: Watchlist,
+    rows: list[int],
+    calendar: Calendar,
+    since: int,
+    closed: Sequence[Closure],
+    settings: AlertSettings,
+) -> FlowFindings:
+    """Search the districts in `rows`. `since` is a position."""
+    panel, sensitivity = watchlist.part(rows), watchlist.sensitivity.rows(rows)
 
-    days = DailyFlows.of(panel, calendar, settings)
-    wet = wet_slots(panel, days)
-    weeks, nights = WeeklyLevels(days), NightFlows(days, wet)
-    flows, events_by_series = recent_events(weeks, wet, nights.find_leaks(), since_slot // calendar.day)
+    days = DailyFlows.of(panel.kept, calendar, settings, sensitivity)
+    if stopped := list(stoppages(panel, days)):
+        days = DailyFlows.of(_without(stopped, panel.kept), calendar, settings, sensitivity)
+    since_slot = days.calendar.origin_slot(since)
+    rain = Rain.of(panel.covariates, days)
+    if watchlist.system:
+        is_drainage = np.full(days.mean.shape, watchlist.system == DRAINAGE)
+    else:
+        is_drainage = looks_like_drainage(days, rain)
 
-    for series, events in enumerate(events_by_series):
-        closures = {(kind, calendar.origin_slot(at)): at for row, kind, at in closed if row == series}
-        log = EpisodeLog(flows, weeks, nights, list(closures))
+    closures = [[closure for closure in closed if closure.series == row] for row in rows]
+    weeks, nights = WeeklyLevels(days, is_drainage), NightFlows(days, rain.wet)
+    leak_search = LeakSearch(nights, ~is_drainage)
+    leaks = [
+        leak
+        for series, own in enumerate(closures)
+        for leak in leak_search.leaks(series, _accepted_days(own, calendar))
+    ]
+    search, events_by_series = recent_events(weeks, rain, leaks, since_slot // days.slots_a_day)
+
+    alerts: list[Alert] = []
+    for events, own_closures in zip(events_by_series, closures, strict=True):
+        log = EpisodeLog(search.flows, weeks, nights, own_closures)
         for event in events:
             if isinstance(event, Leak):
                 log.add_leak(event)
             else:
                 log.add_shift(event)
-        for episode, size in log.measured():
-            if min(episode.cleared, episode.closed) >= since_slot:
-                yield _as_alert(episode, size, panel, calendar, closures)
+        alerts += measured_alerts(log.episodes, search.flows, nights, panel, since_slot)
+
+    def in_watchlist(found: list[Alert]) -> list[Alert]:
+        return [replace(alert, series=rows[alert.series]) for alert in found]
+
+    return FlowFindings(in_watchlist(alerts), in_watchlist(stopped), nights, smallest_bursts(search))
 
 
-def _as_alert(
-    episode: Episode, size: float, panel: Panel, calendar: Calendar, closures: _ClosurePositions
-) -> Alert:
-    """The episode with its slots as positions, and its volume so far."""
+def _without(stopped: Sequence[Alert], readings: Floats) -> Floats:
+    """The readings without those of a stoppage, once it is raised: it is no level to compare with."""
+    readings = readings.copy()
+    for alert in stopped:
+        readings[alert.series, alert.raised : alert.end] = np.nan
+    return readings
 
-    def first_position(slot: int) -> int:
-        return int(calendar.positions(np.array(slot)))
 
-    series, start = episode.shift.series, first_position(episode.shift.start)
-    raised = first_position(episode.shift.raised + 1) - 1  # the slot's last reading, which completed it
-    end: int | None
-    if episode.ended_by_user:
-        end = closures[episode.kind, episode.closed]
-    else:
-        end = None if episode.end == NEVER else first_position(episode.end)
-
-    steps = (panel.length if end is None else end) - start
-    _, volume_a_step = step_volume(panel.units[series], panel.grid.step)
-    return Alert(series, episode.kind, start, raised, end, size, size * steps * volume_a_step)
+def _accepted_days(closures: Sequence[Closure], calendar: Calendar) -> list[int]:
+    """The days on which the user accepted a higher flow as normal."""
+    return [calendar.origin_slot(each.at) // calendar.day for each in closures if each.kind in (BURST, LEAK)]

@@ -5,12 +5,12 @@ chain breaks at a *quiet day*: one on which no earlier event has any influence l
 made of it. So an update needs only each series' events since its last quiet day.
 """
 
-from watercast.core.arrays import Bools
 from watercast.monitoring.adjusted import AdjustedFlows
 from watercast.monitoring.alert import DOWN, NEVER, UP
+from watercast.monitoring.confounders import Rain
 from watercast.monitoring.daily import DailyFlows
 from watercast.monitoring.leaks import Leak
-from watercast.monitoring.level_shifts import LevelShift, find_level_shifts
+from watercast.monitoring.level_shifts import LevelShift, Search
 from watercast.monitoring.recovery import return_to_baseline
 from watercast.monitoring.settings import AlertSettings
 from watercast.monitoring.weekly import WeeklyLevels
@@ -20,25 +20,25 @@ _SPARE_DAYS = 84  # added to the first search, so that a second is seldom needed
 
 
 def recent_events(
-    weeks: WeeklyLevels, wet: Bools, leaks: list[Leak], today: int
-) -> tuple[AdjustedFlows, list[list[FlowEvent]]]:
-    """The adjusted flow that was searched, and each series' events since its last quiet day up to `today`.
+    weeks: WeeklyLevels, rain: Rain, leaks: list[Leak], today: int
+) -> tuple[Search, list[list[FlowEvent]]]:
+    """The tests that were run, and each series' events since its last quiet day up to `today`.
 
     The events are in the order they were raised. The search starts before any shift that could be open
     today. It is repeated from further back until it also holds all that could disturb the quiet days.
     """
-    days, settings, all_series = weeks.days, weeks.days.settings, range(len(wet))
-    earliest_open = min(
-        weeks.earliest_open_start(row, today, settings.longest_drop_days) for row in all_series
-    )
+    days, settings, all_series = weeks.days, weeks.days.settings, range(len(rain.wet))
+    earliest_open = min(weeks.earliest_open_start(row, today, settings.settled_days) for row in all_series)
     first_day = earliest_open - _SPARE_DAYS
     while True:
-        flows, shifts = find_level_shifts(days, wet, max(first_day, 0))
+        search = Search.run(days, rain, max(first_day, 0))
         events: list[list[FlowEvent]] = [[] for _ in all_series]
-        found: list[FlowEvent] = [*shifts, *leaks]
+        found: list[FlowEvent] = [*search.level_shifts(), *leaks]
         for event in found:
             events[event.series].append(event)
-        quiet_days = [_last_quiet_day(flows, weeks, own, today) for own in events]
+        if today == 0:  # a replay needs every event
+            return search, [_raised_from(0, own, days) for own in events]
+        quiet_days = [_last_quiet_day(search.flows, weeks, own, today) for own in events]
         needed_day = min(
             weeks.earliest_open_start(
                 row, max(quiet - _echo_days(settings), 0), settings.drop_memory_days + 1
@@ -49,21 +49,23 @@ def recent_events(
             break
         twice_as_far = today - 2 * (today - first_day)
         first_day = min(needed_day, twice_as_far)
-    return flows, [_raised_from(quiet, own, days) for quiet, own in zip(quiet_days, events, strict=True)]
+    return search, [_raised_from(quiet, own, days) for quiet, own in zip(quiet_days, events, strict=True)]
 
 
 def _echo_days(settings: AlertSettings) -> int:
     """For how many days after its end an episode can bear on a new shift."""
-    return max(settings.dip_days, settings.relapse_days, settings.grace_days) + 1
+    return max(settings.lull_days, settings.dip_days, settings.relapse_days, settings.grace_days) + 1
 
 
 def _raised_from(first_day: int, events: list[FlowEvent], days: DailyFlows) -> list[FlowEvent]:
     """The events raised on `first_day` or later, in that order."""
 
-    def raised(event: FlowEvent) -> int:
-        return event.raised if isinstance(event, LevelShift) else days.last_slot(event.raised_day)
+    def raised(event: FlowEvent) -> tuple[int, int]:
+        if isinstance(event, Leak):
+            return days.last_slot(event.rise.raised_day), NEVER  # after any shift of the same slot
+        return event.raised, event.raised_position
 
-    return sorted((event for event in events if raised(event) >= first_day * days.slots_a_day), key=raised)
+    return sorted((event for event in events if raised(event)[0] >= first_day * days.slots_a_day), key=raised)
 
 
 def _last_quiet_day(flows: AdjustedFlows, weeks: WeeklyLevels, events: list[FlowEvent], today: int) -> int:
@@ -71,9 +73,7 @@ def _last_quiet_day(flows: AdjustedFlows, weeks: WeeklyLevels, events: list[Flow
     settings = weeks.days.settings
     rises = [event for event in events if isinstance(event, LevelShift) and event.sign == UP]
     spans = [
-        _leak_span(event, settings)
-        if isinstance(event, Leak)
-        else _shift_span(event, rises, flows, weeks, today)
+        _leak_span(event) if isinstance(event, Leak) else _shift_span(event, rises, flows, weeks, today)
         for event in events
     ]
     quiet_day = today
@@ -83,9 +83,9 @@ def _last_quiet_day(flows: AdjustedFlows, weeks: WeeklyLevels, events: list[Flow
     return max(quiet_day, 0)
 
 
-def _leak_span(leak: Leak, settings: AlertSettings) -> tuple[int, int]:
+def _leak_span(leak: Leak) -> tuple[int, int]:
     """The first day on which a shift could explain `leak`, and the last day on which it is open."""
-    return leak.raised_day - settings.leak_span_days, NEVER if leak.cleared_day is None else leak.cleared_day
+    return leak.rise.baseline_day, NEVER if leak.cleared_day is None else leak.cleared_day
 
 
 def _shift_span(

@@ -1,6 +1,6 @@
 """Meters that are stuck, or silent.
 
-Each function gives the alerts of the runs that had not been seen to end before position `since`.
+Only the runs that had not been seen to end before position `since` are looked at, where that is given.
 """
 
 import math
@@ -17,7 +17,8 @@ from watercast.core.arrays import Bools, Floats, Ints, ffill, fillna, resize, sh
 from watercast.core.calendar import Calendar
 from watercast.core.grid import DAY
 from watercast.core.panel import Panel
-from watercast.monitoring.alert import SILENT, STUCK, Alert
+from watercast.monitoring.alert import NEVER, STUCK, Alert
+from watercast.monitoring.outages import Gap
 from watercast.monitoring.runs import run_lengths, runs_since, usual_longest_run
 from watercast.monitoring.settings import AlertSettings
 
@@ -27,14 +28,15 @@ _FEWEST_REPEATS = 4  # that it ever rejects
 _VERDICT_SLOTS = 6  # beyond a day, within which it gives its verdict on a reading
 
 
-def silences(
-    panel: Panel, calendar: Calendar, since: int, lags: Ints, settings: AlertSettings
-) -> Iterator[Alert]:
-    """Gaps of some hours, and twice as long as the series' own habit, such as not reading at weekends.
+def gaps(panel: Panel, calendar: Calendar, lags: Ints, settings: AlertSettings) -> Iterator[Gap]:
+    """The gaps of the whole history that last some hours, and when each is due to raise an alert.
 
-    A gap at the end may only be readings that have not been uploaded yet. So it must also be some hours
-    longer than the series' usual lag, which `lags` gives in steps.
+    That is once it is twice as long as the series' own habit, such as not reading at weekends. A gap at the
+    end may only be readings that have not been uploaded yet. So it must also be some hours longer than the
+    series' usual lag, which `lags` gives in steps.
     """
+    if not np.isnan(panel.values).any():
+        return
     has_begun = np.logical_or.accumulate(np.isfinite(panel.values), axis=1)
     missing = np.isnan(panel.values) & has_begun
     if panel.excluded is not None:
@@ -48,11 +50,11 @@ def silences(
     usual_gap = fillna(usual_longest_run(run_lengths(missing), calendar.season), unknown_habit)
     needed = np.maximum(settings.habit_multiple * usual_gap, max(fault_steps, fewest_steps))
 
-    for series, start, end in runs_since(missing, since):
-        overdue = lags[series] + fault_steps if end == panel.length else 0
-        raised = start + max(needed[series, start], overdue) - 1
-        if raised < end:
-            yield _fault(panel, SILENT, series, start, int(raised), end)
+    shortest = max(fault_steps // 2, 1)  # a meter that is last to fall silent in an outage is out this long
+    for series, start, end in runs_since(missing, 0):
+        if end - start >= shortest:
+            overdue = lags[series] + fault_steps if end == panel.length else 0
+            yield Gap(series, start, end, int(min(start + max(needed[series, start], overdue) - 1, NEVER)))
 
 
 def repeated_days(panel: Panel, calendar: Calendar, since: int, settings: AlertSettings) -> Iterator[Alert]:
@@ -74,7 +76,7 @@ def repeated_days(panel: Panel, calendar: Calendar, since: int, settings: AlertS
         raised = start + max(day, settings.habit_multiple * usual_run[series, start]) - 1
         varies = len(np.unique(readings[series, start : start + day])) >= settings.fewest_values
         if raised < end and varies:
-            yield _fault(panel, STUCK, series, start, int(raised), end)
+            yield _stuck(panel, series, start, int(raised), end)
 
 
 def stuck_meters(panel: Panel, calendar: Calendar, since: int, settings: AlertSettings) -> Iterator[Alert]:
@@ -101,7 +103,7 @@ def stuck_meters(panel: Panel, calendar: Calendar, since: int, settings: AlertSe
             if verdicts.is_rain(slot):
                 continue
             raised = verdicts.first_known(slot)
-            yield _fault(panel, STUCK, series, start, raised, max(end, raised + 1))
+            yield _stuck(panel, series, start, raised, max(end, raised + 1))
 
 
 class _StuckVerdicts:
@@ -135,6 +137,6 @@ class _StuckVerdicts:
         return int(self._calendar.positions(np.array(ends[index]))) - 1
 
 
-def _fault(panel: Panel, kind: str, series: int, start: int, raised: int, end: int) -> Alert:
-    """The alert of a meter fault, which is open if it lasts to the end of the data."""
-    return Alert(series, kind, start, raised, end if end < panel.length else None, np.nan, np.nan)
+def _stuck(panel: Panel, series: int, start: int, raised: int, end: int) -> Alert:
+    """The alert of a stuck meter, which is open if it lasts to the end of the data."""
+    return Alert(series, STUCK, start, raised, end if end < panel.length else None)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from watercast.analysis.shift_measures import trailing_median
-from watercast.core.arrays import Floats, ffill, fillna, shift
+from watercast.core.arrays import Bools, Floats, ffill, fillna, median, shift
 from watercast.monitoring.alert import DOWN, NEVER, UP
 from watercast.monitoring.daily import DailyFlows, usual_before
 from watercast.monitoring.level_shifts import LevelShift
@@ -23,6 +23,7 @@ class WeeklyLevels:
     """Medians of the daily levels. Arrays are (series, days)."""
 
     days: DailyFlows
+    is_drainage: Bools  # whether the series is a sewer or a river, as known on each day
 
     @cached_property
     def level(self) -> Floats:
@@ -41,22 +42,36 @@ class WeeklyLevels:
         """The median of the four weeks before each day."""
         return usual_before(self.days.level, self.days.settings.month_days)
 
-    def deadline(self, level_shift: LevelShift) -> int:
+    def is_drainage_at(self, level_shift: LevelShift) -> bool:
+        """Whether a shift's series was known to be a sewer or a river when it was raised."""
+        return bool(self.is_drainage[level_shift.series, level_shift.raised // self.days.slots_a_day])
+
+    def deadline(self, level_shift: LevelShift, may_end_lull: bool = False) -> int:
         """The slot at which a shift is over, whatever single readings say; NEVER if none is known yet.
 
         That is the end of the first whole week, after the shift's first day, that is back near the level of
-        the week before the shift. A drop is over after 26 weeks at the latest.
+        the week before the shift. A drop is over after 26 weeks at the latest, and a shift in a sewer or a
+        river after two.
+
+        The week before a rise may have been a lull, as over Christmas, to which the flow will never return.
+        With `may_end_lull`, the median of the eight weeks before counts in its place if that is higher.
         """
         settings, series = self.days.settings, level_shift.series
         start_day = level_shift.start // self.days.slots_a_day
         later_levels = self.level[series, start_day + WEEK_DAYS :]
-        remaining = level_shift.sign * (later_levels - self.week_before[series, start_day])
+        before = self.week_before[series, start_day]
+        if may_end_lull and start_day:
+            two_months = self.days.level[series, max(start_day - 2 * settings.lull_days, 0) : start_day]
+            before = np.fmax(before, median(two_months))
+        remaining = level_shift.sign * (later_levels - before)
         tolerance = settings.weekly_tolerance * self.days.usual_flow[series, start_day]
         back = np.flatnonzero(remaining <= tolerance)
 
         last_days = [start_day + WEEK_DAYS + int(back[0])] if len(back) else []
         if level_shift.sign == DOWN:
-            last_days.append(start_day + settings.longest_drop_days)
+            last_days.append(start_day + settings.settled_days)
+        if self.is_drainage_at(level_shift):
+            last_days.append(start_day + settings.longest_rise_days)
         return self.days.last_slot(min(last_days)) if last_days else NEVER
 
     def earliest_open_start(self, series: int, day: int, drop_days: int) -> int:

@@ -1,153 +1,105 @@
-"""The test for a level shift: is the mean of the last hours far from the level before them?
+"""The test for a lasting level shift: have the last hours kept above, or below, what was expected?
 
-For a window that ends at a slot, in the adjusted flow:
+For a window that ends at a slot, in shares of the usual flow:
 
-    change = the window's weighted mean - the baseline just before the window
-    margin = max(rule.share * usual flow, rule.deviations * standard deviation of such changes)
+    departure = an hour's error, less the error that was going on before the window
+    change    = the mean of the window's departures, each capped, and weighted by its hour's precision
+    score     = change * (the window's mean precision) ** 0.25
 
-The window passes, upwards or downwards, if all three of these hold.
+The cap makes it a test of persistence. A district's own surprises are mostly large and brief, whereas a
+burst is there at every hour. Each window has the cap that suits the size of burst that it is meant for.
 
-1. Large: the change exceeds the margin.
-2. Sustained: each third of the window shows the change, so it is no passing peak.
-3. Its own: most of the margin is left once the change that the neighbours share is discounted.
+The window passes if all three of these hold.
+
+1. Large: the score exceeds the series' own threshold, and the change exceeds the least that counts. The
+   change that would just do both is the *margin*.
+2. Sustained: each third of the window departs in that direction.
+3. Its own: neither rain nor the neighbours explain it.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from watercast.core.arrays import Bools, Floats, fillna, mean, moving_sum, pad, safe_divide, shift
-from watercast.monitoring.adjusted import AdjustedFlows
+from watercast.core.arrays import Bools, Floats, fillna, mean, moving_sum, safe_divide, shift
 from watercast.monitoring.alert import DOWN, UP
-from watercast.monitoring.confounders import shared_change
-from watercast.monitoring.settings import AlertSettings, WindowRule
+from watercast.monitoring.confounders import beyond_neighbours
+from watercast.monitoring.departures import Departures
+from watercast.monitoring.settings import WindowRule
 
 
 @dataclass(frozen=True, eq=False)
 class WindowTest:
-    """At each slot, the test of the `width` slots that end with it. Arrays are as in `AdjustedFlows`."""
+    """At each slot, the test of the `width` slots that end with it. Arrays are as in `AdjustedFlows`.
+
+    Departures and margins are positive in the direction of `sign`.
+    """
 
     width: int
-    baseline: Floats  # the level before the window
-    margin: Floats  # the least change that counts
-    passed: dict[int, Bools]  # by direction
+    sign: int
+    error_before: Floats
+    departures: Floats  # 0 where nothing was read
+    weights: Floats
+    floor: Floats  # the least and the most that a departure counts for
+    cap: Floats
+    margin: Floats  # NaN where nothing can be tested
+    passed: Bools
+
+    @classmethod
+    def run(cls, found: Departures, rule: WindowRule, width: int, sign: int, explained: Bools) -> Self:
+        """Apply the three conditions. Slots that rain has `explained` neither pass nor set the threshold."""
+        days, settings, weights = found.flows.days, found.flows.days.settings, found.weights
+        error_before = found.error_before(sign, width)
+        departures = fillna(sign * found.errors - error_before, 0.0)
+        least_change = days.by_slot(found.least_change(rule))
+        cap = np.maximum(rule.cap, settings.cap_ratio * least_change)
+        floor = -settings.against_ratio * cap
+
+        capped_thirds = _sums_by_third(weights * np.clip(departures, floor, cap), width)
+        weight = np.where(explained | (weights == 0), np.nan, sum(_sums_by_third(weights, width)))
+        change = sum(capped_thirds) / weight
+        scale = (weight / width) ** settings.precision_power
+
+        scores = days.by_day(change * scale)
+        threshold = found.threshold(rule, sign, np.fmax.reduce(scores, axis=-1), np.sqrt(mean(scores**2)))
+        margin = np.maximum(days.by_slot(threshold.astype(np.float32)) / scale, least_change)
+
+        passed = (change > margin) & (np.minimum.reduce(capped_thirds) > 0)
+        if len(passed) > 1 and passed.any():
+            uncapped_change = safe_divide(moving_sum(weights * departures, width - 1), weight)
+            passed = beyond_neighbours(passed, uncapped_change, margin, days.slots_a_day, settings)
+        return cls(width, sign, error_before, departures, weights, floor, cap, margin, passed)
+
+    def would_pass(self, steps: Floats, columns: slice) -> Bools:
+        """(steps, series, columns): whether each window would be large if a step had begun with it.
+
+        `steps` are shares of the usual flow. The first `width - 1` columns have only part of their window.
+        """
+        weights, cap = self.weights[:, columns], self.cap[:, columns]
+        capped = np.clip(self.departures[:, columns] + steps[:, None, None], self.floor[:, columns], cap)
+        weight = moving_sum(weights, self.width - 1)
+        return moving_sum(weights * capped, self.width - 1) > self.margin[:, columns] * weight
 
 
-def context_days(settings: AlertSettings) -> int:
-    """How many earlier days of adjusted flow a test depends on.
-
-    Its margin reads earlier changes. Those read the noise, whose clipping reads as far back again. A further
-    week covers their windows and baselines.
-    """
-    return settings.spread_days + 2 * settings.noise_days + 7 + settings.neighbour_shift_days
-
-
-def run_window_tests(flows: AdjustedFlows) -> list[WindowTest]:
-    """The test of each window, narrowest first.
+def run_window_tests(found: Departures, explained: dict[int, Bools]) -> list[WindowTest]:
+    """The test of each window in each direction, narrowest first. `explained` is by direction.
 
     A window is three equal parts of at least one slot. Where a coarse step gives two rules the same window,
-    the one that asks for fewer standard deviations is used.
+    the one with the larger part of the false alerts is used.
     """
-    strictest_first = sorted(flows.days.settings.windows, key=lambda rule: -rule.deviations)
-    rules = {flows.days.calendar.hours(rule.hours / 3): rule for rule in strictest_first}
-    means = _WeightedMeans(flows)
-    level = _recent_level(flows, means)
-    return [_test_window(flows, means, level, third, rules[third]) for third in sorted(rules)]
+    days = found.flows.days
+    largest_last = sorted(days.settings.windows, key=lambda rule: rule.alert_share)
+    rules = {3 * days.calendar.hours(rule.hours / 3): rule for rule in largest_last}
+    return [
+        WindowTest.run(found, rules[width], width, sign, explained[sign])
+        for width in sorted(rules)
+        for sign in (UP, DOWN)
+    ]
 
 
-class _WeightedMeans:
-    """Trailing means of the despiked flow, weighted by 1 / noise², so that quiet hours count for more."""
-
-    def __init__(self, flows: AdjustedFlows) -> None:
-        precision = safe_divide(flows.usual_flow, flows.noise, 0.0) ** 2
-        weights = np.where(np.isnan(flows.despiked), 0, precision)
-        weighted_values = fillna(weights * flows.despiked, 0.0)
-        self._running_weight = pad(weights, 1, 0, 0).cumsum(axis=1, dtype=float)
-        self._running_total = pad(weighted_values, 1, 0, 0).cumsum(axis=1, dtype=float)
-
-    def weight(self, width: int) -> Floats:
-        """The sum of the weights of the `width` slots that end at each slot."""
-        return self._window_sums(self._running_weight, width)
-
-    def mean(self, width: int) -> Floats:
-        """The weighted mean of the `width` slots that end at each slot; NaN if none was read."""
-        return safe_divide(self._window_sums(self._running_total, width), self.weight(width))
-
-    @staticmethod
-    def _window_sums(running: Floats, width: int) -> Floats:
-        sums = np.full_like(running[:, 1:], np.nan, np.float32)
-        sums[:, width - 1 :] = running[:, width:] - running[:, :-width]
-        return sums
-
-
-def _recent_level(flows: AdjustedFlows, means: _WeightedMeans) -> Floats:
-    """The level at each slot: the median of the last five days, moved towards the mean of the last 24 hours.
-
-    Those hours count for less if some were not read. After a gap, the median reaches further back.
-    """
-    settings = flows.days.settings
-    slow_level = fillna(
-        flows.median_of_earlier_days(flows.daily_median, settings.baseline_days),
-        flows.median_of_earlier_days(flows.daily_median, 2 * settings.noise_days),
-    )
-    last_day = max(flows.days.slots_a_day, 2)
-    share_read = (moving_sum(np.isfinite(flows.values), last_day - 1) / last_day).astype(np.float32)
-    last_days_departure = fillna(means.mean(last_day) - slow_level, 0.0)
-    return slow_level + settings.last_day_weight * share_read * last_days_departure
-
-
-def _test_window(
-    flows: AdjustedFlows, means: _WeightedMeans, level: Floats, third: int, rule: WindowRule
-) -> WindowTest:
-    """Apply the three conditions to every window of three times `third` slots."""
-    settings, width = flows.days.settings, 3 * third
-    baseline = shift(level, width)
-    change = means.mean(width) - baseline
-    deviation, testable = _deviation_of_change(flows, change, means.weight(width))
-    margin = np.maximum(rule.share * flows.usual_flow, rule.deviations * deviation)
-
-    mean_of_third = means.mean(third)
-    relative_change = safe_divide(change, flows.usual_flow)
-    shared = shared_change(relative_change)
-    passed = {}
-    for sign in (UP, DOWN):
-        size = sign * change
-        is_large = testable & (size > margin)
-
-        last = sign * mean_of_third
-        middle, first = shift(last, third), shift(last, 2 * third)
-        weakest_third = np.minimum(last, np.minimum(middle, first)) - sign * baseline
-        needed = np.minimum(settings.sustained_share * size, settings.sustained_margins * margin)
-        candidates = is_large & (weakest_third > needed)
-
-        surplus = size - settings.own_margins * margin
-        passed[sign] = candidates & _exceeds_neighbours(flows, surplus, shared[sign])
-        if len(change) <= settings.few_series:
-            # Among so few, one neighbour's burst would pass for weather. Ask again without such neighbours.
-            has_shifted = moving_sum(passed[sign], settings.neighbour_shift_days * flows.days.slots_a_day) > 0
-            shared_by_rest = shared_change(np.where(has_shifted, np.nan, relative_change))[sign]
-            passed[sign] |= candidates & ~has_shifted & _exceeds_neighbours(flows, surplus, shared_by_rest)
-    return WindowTest(width, baseline, margin, passed)
-
-
-def _deviation_of_change(flows: AdjustedFlows, change: Floats, weight: Floats) -> tuple[Floats, Bools]:
-    """The standard deviation of each window's change, and whether enough is known to test the window.
-
-    A weighted mean's deviation falls with the root of its `weight`. So changes are scaled by that root, which
-    makes night and day comparable. Their spread is the median, over the last five weeks, of each day's root
-    mean square: a few days of bursts do not raise it.
-    """
-    days, settings = flows.days, flows.days.settings
-    root_weight = np.sqrt(weight)
-    daily_spread = np.sqrt(mean(days.by_day(change * root_weight) ** 2))
-    spread = flows.median_of_earlier_days(daily_spread, settings.spread_days)
-    deviation = np.maximum(safe_divide(spread, root_weight), settings.noise_floor * flows.usual_flow)
-
-    known_days = shift(moving_sum(np.isfinite(daily_spread), settings.spread_days - 1), 1)
-    testable = days.by_slot(known_days >= settings.least_spread_days) & np.isfinite(flows.values)
-    return deviation, testable
-
-
-def _exceeds_neighbours(flows: AdjustedFlows, surplus: Floats, shared: Floats) -> Bools:
-    """Whether `surplus` is more than the neighbours explain. `shared`, (slots,), is a share of usual flow."""
-    return surplus > flows.days.settings.neighbour_factor * shared * flows.usual_flow
+def _sums_by_third(values: Floats, width: int) -> list[Floats]:
+    """The sum over each third of the window that ends at each slot."""
+    third = width // 3
+    last = moving_sum(values, third - 1).astype(np.float32)
+    return [last, shift(last, third, 0), shift(last, 2 * third, 0)]

@@ -16,7 +16,7 @@ from watercast.options.kinds import (
 )
 
 _NAME_WITH_EQUALS_SIGN = re.compile(r'\s*"((?:[^"]|"")*=(?:[^"]|"")*)"\s*=(.*)', re.DOTALL)  # it is in quotes
-_AMOUNT_AND_UNIT = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?)\s*([^\W\d].*)?")
+_AMOUNT_AND_UNIT = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?)\s*([^\W\d].*|%)?")
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Option(Generic[Accepted, Held]):
 
     default: ClassVar[Any] = None
     repeatable: ClassVar[bool] = False  # whether the command line takes it several times
+    is_setting: ClassVar[bool] = True  # whether a TOML file may give it
 
     def __init__(self, meaning: str, placeholder: str = "") -> None:
         self.meaning, self.placeholder = meaning, placeholder

@@ -200,6 +200,8 @@ class Files(Option[Source | Iterable[Source], tuple[Any, ...]]):
 class RunControl(Option[Accepted, Accepted | None]):
     """Something that belongs to one call, and is no setting: it is in no TOML file, store or command."""
 
+    is_setting = False
+
     def convert(self, value: Any) -> Any:
         return value
 

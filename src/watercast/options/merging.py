@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from watercast.core.errors import InputError, mention, suggestion
 from watercast.options.declare import Option, options_of, positional_fields
-from watercast.options.kinds import File, Files, RunControl
+from watercast.options.kinds import File, Files
 from watercast.options.verbs import VERBS
 
 Options = TypeVar("Options")
@@ -33,6 +33,7 @@ def resolve_options(group: type[Options], given: Mapping[str, Any]) -> Options:
             raise InputError(f'There is no option "{name}" here.', suggestion(name, known) if known else "")
     options = {name: value for name, value in given.items() if name in known and value is not None}
     in_file = _read_config(Path(known["config"].convert(options["config"]))) if options.get("config") else {}
+    in_file = {name: value for name, value in in_file.items() if name not in known or known[name].is_setting}
     merged = overlay(in_file, _with_model_files(options))
     return build(group, merged, **{name: given[name] for name in positional if name in given})
 
@@ -92,4 +93,4 @@ def _read_config(path: Path) -> dict[str, Any]:
 def _all_settings() -> dict[str, Option[Any, Any]]:
     """The options of every verb that a TOML file may hold."""
     options = (option for verb in VERBS.values() for option in options_of(verb.arguments).values())
-    return {option.name: option for option in options if not isinstance(option, RunControl)}
+    return {option.name: option for option in options if option.is_setting}

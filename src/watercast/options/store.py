@@ -12,6 +12,8 @@ from watercast.options.kinds import (
     Names,
     Switch,
     Time,
+    Word,
+    as_number,
 )
 
 
@@ -25,11 +27,34 @@ class UpdateOptions:
     )
 
 
-@dataclass(kw_only=True)
-class CloseOptions:
-    """The alerts to close"""
+class AlertIds(CommaList[int | str]):
+    """The ids of alerts."""
 
-    series: Names[Label] = Names("close the open alerts of this series, or all", "ID")
+    is_setting = False  # in a TOML file, `id` names the data's column
+
+    def convert_item(self, item: Any) -> int:
+        if not (number := as_number(item)).is_integer():
+            raise self.error(
+                f'"{item}" is not the id of an alert.', "Give a number from alerts.csv, such as 12."
+            )
+        return int(number)
+
+
+@dataclass(kw_only=True)
+class AcknowledgeOptions:
+    """The alerts, and what to record"""
+
+    id: AlertIds = AlertIds("the alerts with these ids", "N")
+    by: Word[str] = Word("who has seen them (default: your login name)", "NAME")
+    cause: Word[str] = Word('what lay behind them, such as "main", "meter fault" or "false alert"', "TEXT")
+    note: Word[str] = Word("anything else to keep with them", "TEXT")
+
+
+@dataclass(kw_only=True)
+class CloseOptions(AcknowledgeOptions):
+    """Or choose the alerts by series"""
+
+    series: Names[Label] = Names("close the open alerts of this series or group, or all", "ID")
     kind: CommaList[str] = CommaList("only those of this kind, such as burst", "KIND")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from watercast.options.alerts import AlertOptions
 from watercast.options.combining import CombineOptions
-from watercast.options.exports import ExportOptions
+from watercast.options.exports import ExportOptions, GroupOptions
 from watercast.options.kinds import FilePath, Label, Source
 from watercast.options.output import OutputOptions, RunOptions
 from watercast.options.pipeline import (
@@ -18,7 +18,14 @@ from watercast.options.pipeline import (
 from watercast.options.planning import PlanOptions
 from watercast.options.reading import ReadOptions, TableOptions
 from watercast.options.scales import DecomposeOptions, ExplainOptions
-from watercast.options.store import AnnounceOptions, CloseOptions, PeriodOptions, PruneOptions, UpdateOptions
+from watercast.options.store import (
+    AcknowledgeOptions,
+    AnnounceOptions,
+    CloseOptions,
+    PeriodOptions,
+    PruneOptions,
+    UpdateOptions,
+)
 from watercast.options.workers import WorkerOptions
 
 Data = Source | Sequence[Source]
@@ -103,7 +110,7 @@ class PlanArguments(ReadOptions, MethodOptions, PlanOptions, OutputOptions, RunO
 
 
 @dataclass(repr=False, eq=False)
-class AlertsArguments(ReadOptions, CalendarOptions, AlertOptions, OutputOptions, RunOptions):
+class AlertsArguments(ReadOptions, CalendarOptions, GroupOptions, AlertOptions, OutputOptions, RunOptions):
     """Of `watercast.alerts`."""
 
     data: Data
@@ -156,6 +163,13 @@ class StatusArguments(OutputOptions, RunOptions):
 
 
 @dataclass(repr=False, eq=False)
+class AcknowledgeArguments(AcknowledgeOptions, RunOptions):
+    """Of `watercast.acknowledge`."""
+
+    store: FilePath
+
+
+@dataclass(repr=False, eq=False)
 class CloseArguments(CloseOptions, RunOptions):
     """Of `watercast.close`."""
 
@@ -190,7 +204,7 @@ class Verb:
     writes: str = ""  # the main files of --out
 
 
-_STORE_RUN_FILES = "forecast.csv, weights.csv, alerts.csv, new_alerts.csv"
+_STORE_RUN_FILES = "forecast.csv, weights.csv, alerts.csv, new_alerts.csv, night_flow.csv"
 
 VERBS = {
     "demo": Verb(
@@ -208,7 +222,9 @@ VERBS = {
     "forecast": Verb(ForecastArguments, "forecast, with intervals", "forecast.csv, weights.csv"),
     "backtest": Verb(BacktestArguments, "forecast the past and score it", "backtest.csv, scores.csv"),
     "plan": Verb(PlanArguments, "forecast under scenarios, against capacity", "plan.csv, its reasoning"),
-    "alerts": Verb(AlertsArguments, "find bursts, rising night flows and faulty meters", "alerts.csv"),
+    "alerts": Verb(
+        AlertsArguments, "find bursts, rising night flows and faulty meters", "alerts.csv, night_flow.csv"
+    ),
     "aggregate": Verb(
         AggregateArguments, "combine forecasts made elsewhere", "forecast.csv, weights.csv, scores.csv"
     ),
@@ -223,6 +239,7 @@ VERBS = {
     "status": Verb(
         StatusArguments, "show a store's alerts, and how its forecasts turned out", "status.csv, alerts.csv"
     ),
+    "acknowledge": Verb(AcknowledgeArguments, "record who has seen an alert, its cause and a note"),
     "close": Verb(CloseArguments, "close open alerts, accepting the new level"),
     "export": Verb(
         ExportArguments,

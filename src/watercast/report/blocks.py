@@ -52,6 +52,14 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Link(Cell):
+    """A row's name that brings a chart into view."""
+
+    series: str  # whose sections hold the chart; empty for one that is outside them
+    chart: str
+
+
+@dataclass(frozen=True)
 class Table:
     """A sortable table. Each row maps the headings to words or numbers; the first names the row."""
 
@@ -63,7 +71,7 @@ class Table:
     def headings(self) -> dict[str, bool]:
         """Each heading that any row has, and whether its column holds numbers."""
         fullest_first = sorted(self.rows, key=len, reverse=True)
-        return {heading: isinstance(cell, Cell) for row in fullest_first for heading, cell in row.items()}
+        return {heading: type(cell) is Cell for row in fullest_first for heading, cell in row.items()}
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,7 @@ class Chart:
     figure: Figure
     caption: str = ""
     half: bool = False  # shares a row with its neighbour where there is room
+    in_turn: bool = False  # shares one place with others, of which a `Link` chooses; at first, the first
 
 
 Block = Text | Bullets | Facts | Table | Chart

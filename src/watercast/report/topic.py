@@ -14,6 +14,7 @@ class Severity(IntEnum):
     NOTICE = 1
     DOUBT = 10
     FAILURE = 100
+    URGENT = 1_000  # an alert of high severity
     NEWS = 10_000  # a new alert, which is what the reader was called for
 
 

@@ -2,13 +2,14 @@
 
 import sqlite3
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from watercast.core.panel import Panel
 from watercast.io.log import Log
 from watercast.io.selection import Series
+from watercast.monitoring import Watchlist
 from watercast.options.command import option_words
-from watercast.options.pipeline import CalendarOptions
 from watercast.options.verbs import StoreOptions
 from watercast.store.archive import Archive
 from watercast.store.database import Database
@@ -34,9 +35,14 @@ class Contents:
     archive: Archive
     panel: Panel
     series: tuple[Series, ...]  # the id and the column behind each of the panel's
-    calendar: CalendarOptions
+    options: StoreOptions  # the files that they name are no longer on disk
     arguments: list[str]  # the stored options, as on the command line
     last: Run
+
+    @cached_property
+    def watchlist(self) -> Watchlist:
+        """The series and the groups, to which the alerts belong."""
+        return Watchlist.of(self.panel, self.options, self.options.group)
 
     @classmethod
     def load(cls, db: Database) -> Self:

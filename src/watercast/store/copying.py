@@ -28,7 +28,7 @@ _FROM_VERSION_1 = {
         FROM forecasts""",
     "weights": "SELECT run, models, checksum(numbers), numbers FROM weights",
     "vintages": "SELECT rowid, run, covariate, 0, lanes, checksum(numbers), numbers FROM vintages",
-    "alerts": "SELECT *, NULL FROM alerts",
+    "alerts": "SELECT *, NULL, NULL FROM alerts",
 }
 
 

@@ -79,6 +79,9 @@ def rename_series(db: Database, names: Mapping[str, str], factors: Mapping[str, 
         factor = factors.get(old, 1.0)
         db.execute("UPDATE alerts SET size = size * ? WHERE series = ?", (factor, old))
         db.execute("UPDATE alerts SET series = ? WHERE series = ?", (new, old))
+    for alert, text in db.execute("SELECT alert, meters FROM alerts WHERE meters NOT NULL").fetchall():
+        meters = json.dumps(list(dict.fromkeys(names.get(name, name) for name in json.loads(text))))
+        db.execute("UPDATE alerts SET meters = ? WHERE alert = ?", (meters, alert))
     for old in sorted(names, key=factors.__contains__):  # the absorbed series reported last
         db.execute("UPDATE OR REPLACE loggers SET series = ? WHERE series = ?", (names[old], old))
     with_forecast = {run for (run,) in db.execute("SELECT run FROM forecasts")}

@@ -41,7 +41,10 @@ def rename_in_options(db: Database, contents: Contents, names: Mapping[str, str]
         **dict.fromkeys(("target", "sum", "mean", "rain", "known_ahead", "population"), a_column),
         "only": among(series, ids),
         "group": in_members,
-        **dict.fromkeys(("junction", "node", "pump_limit", "permit_limit"), in_name),
+        **dict.fromkeys(
+            ("junction", "node", "pump_limit", "permit_limit", "sensitivity", "min_size"), in_name
+        ),
+        "watch": a_series,
     }
     options = load_options(db) or {}
     for option in rules.keys() & options.keys():

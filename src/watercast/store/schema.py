@@ -48,7 +48,7 @@ RECORDS = {
     "alerts": """
         alert INTEGER PRIMARY KEY AUTOINCREMENT, series TEXT NOT NULL, kind TEXT NOT NULL,
         start INTEGER NOT NULL, raised INTEGER NOT NULL, ended INTEGER, size REAL, volume REAL,
-        state TEXT NOT NULL, run INTEGER NOT NULL, severity TEXT""",
+        state TEXT NOT NULL, run INTEGER NOT NULL, severity TEXT, meters TEXT""",
     "alert_history": """
         event INTEGER PRIMARY KEY, alert INTEGER NOT NULL, made TEXT NOT NULL, action TEXT NOT NULL,
         who TEXT, note TEXT, cause TEXT""",
@@ -65,15 +65,26 @@ UPKEEP = {
 PUBLISHED = ("recent_readings", "latest_forecast")  # see `store.published`
 DISPOSABLE = ("cache", *PUBLISHED)
 
+
+def _latest(column: str) -> str:
+    """SQL for the latest value of a column among an alert's acknowledgements."""
+    return (
+        f"(SELECT {column} FROM alert_history WHERE alert = alerts.alert AND action = 'acknowledged' "
+        f"AND {column} NOT NULL ORDER BY event DESC LIMIT 1)"
+    )
+
+
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = {VERSION};
 {"".join(f"CREATE TABLE {name} ({columns});" for name, columns in (RECORDS | UPKEEP).items())}
 CREATE TABLE cache (key TEXT PRIMARY KEY, used INTEGER NOT NULL, value BLOB NOT NULL);
+CREATE INDEX history_by_alert ON alert_history (alert);
 CREATE VIEW alert_list AS SELECT
     alert AS id, series AS unique_id, kind, datetime(start, 'unixepoch') AS start,
     datetime(ended, 'unixepoch') AS "end", size, volume, datetime(raised, 'unixepoch') AS raised, severity,
-    state
+    state, meters, {_latest("made")} AS acknowledged, {_latest("who")} AS acknowledged_by,
+    {_latest("cause")} AS cause, {_latest("note")} AS note
 FROM alerts;
 """
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from watercast.store.alert_history import keeping_acknowledged
 from watercast.store.checksums import check_blobs, primary_key, with_checksum
 from watercast.store.database import Database
 from watercast.store.runs import storable
@@ -50,9 +51,11 @@ def take_back(db: Database) -> list[str]:
     run = _latest_run(db)
     query = "SELECT command, checksum, content FROM undo WHERE run = ? ORDER BY entry"
     entries = db.execute(query, (run,)).fetchall()
+    (data_end,) = db.execute("SELECT data_end FROM runs WHERE run = ?", (run,)).fetchone()
     for _, expected, content in reversed(entries):
         check_blobs("the record for undo", expected, content)
-        _restore(db, json.loads(zlib.decompress(content), object_hook=_blob_from_json))
+        with keeping_acknowledged(db, data_end):
+            _restore(db, json.loads(zlib.decompress(content), object_hook=_blob_from_json))
     db.execute("DELETE FROM undo WHERE run = ?", (run,))
     return [command for command, *_ in entries]
 

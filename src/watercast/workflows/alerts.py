@@ -1,20 +1,26 @@
 """Replay a file, and list the alerts that a scheduled job would have raised."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from watercast.core.grid import DAY
-from watercast.core.panel import Panel
 from watercast.engine.idle_options import idle_calendar
 from watercast.engine.settings import days_off_of
 from watercast.io import read
 from watercast.io.registers import refuse_registers
-from watercast.monitoring import Alert, find_alerts, step_volume
+from watercast.monitoring import Alert, Watchlist, survey, worst_first
+from watercast.monitoring.leakage import Leakage
+from watercast.monitoring.wording import worst_open
 from watercast.options.verbs import AlertsArguments
+from watercast.workflows.alert_tables import (
+    alert_notes,
+    alert_table,
+    night_flow_table,
+    ranking_table,
+    read_district_facts,
+    smallest_burst_table,
+)
 from watercast.workflows.result import Call, Result, result_property
 from watercast.workflows.verb import verb
 
@@ -24,7 +30,7 @@ if TYPE_CHECKING:
 
 @verb(AlertsArguments)
 def alerts(arguments: AlertsArguments) -> "Alerts":
-    """Find the bursts, drops, slow leaks and meter faults in `data`.
+    """Find the bursts, drops, slow leaks and meter faults in `data`, and rank its districts by night flow.
 
     Each alert uses only the readings up to the time at which it is raised.
 
@@ -34,16 +40,22 @@ def alerts(arguments: AlertsArguments) -> "Alerts":
     """
     reading = read(arguments.data, arguments)
     refuse_registers(reading.panel)
-    found = find_alerts(reading.panel, days_off_of(arguments))
-    notes = (*reading.notes, *idle_calendar(reading.panel, arguments), *alert_notes(reading.panel))
-    return Alerts(Call("alerts", arguments), reading.panel, notes, tuple(found)).save(arguments.out)
+    watchlist = Watchlist.of(reading.panel, arguments, arguments.group)
+    facts = read_district_facts(watchlist, arguments)
+
+    found = survey(watchlist, days_off_of(arguments))
+    numbered = (replace(alert, id=number) for number, alert in enumerate(found.alerts, 1))
+    ranked, leakage = tuple(worst_first(numbered, watchlist.panel)), Leakage.of(found, facts)
+    notes = (*reading.notes, *idle_calendar(reading.panel, arguments), *alert_notes(leakage))
+    return Alerts(Call("alerts", arguments), watchlist.panel, notes, ranked, leakage).save(arguments.out)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Alerts(Result):
-    """The alerts of a whole file, in the order they were raised."""
+    """The alerts of a whole file, the worst first. Their ids count in the order they were raised."""
 
     found: tuple[Alert, ...]
+    leakage: Leakage
 
     @result_property
     def table(self) -> pd.DataFrame:
@@ -52,16 +64,21 @@ class Alerts(Result):
 
     @result_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"alerts": self.table}
+        return {
+            "alerts": self.table,
+            "night_flow": night_flow_table(self.leakage),
+            "night_ranking": ranking_table(self.leakage),
+            "smallest_bursts": smallest_burst_table(self.leakage.survey),
+        }
 
     @result_property
     def headline(self) -> str:
         counts = f"Alerts: {len(self.found):,}, still open: {self._open:,}"
-        return f"Checked {len(self.panel.ids):,} series. {counts}."
+        return f"Checked {len(self.panel.ids):,} series. {counts}.{worst_open(self.found, self.panel)}"
 
     @result_property
     def summary(self) -> pd.DataFrame:
-        return self.table
+        return self.table.dropna(axis="columns", how="all") if self.found else self.table
 
     @property
     def exit_status(self) -> int:
@@ -74,34 +91,6 @@ class Alerts(Result):
 
     def _topics(self) -> "list[Topic]":
         from watercast.report.topics.alerts import AlertLog
+        from watercast.report.topics.night_flow import NightFlow
 
-        return [AlertLog(self.panel, self.found, replay=True)]
-
-
-def alert_notes(panel: Panel) -> Iterator[str]:
-    """What cannot be looked for in this data, so that a lack of alerts does not mislead."""
-    step = panel.grid.step
-    if DAY % step.seconds:
-        yield f"With a step of {step}, only missing readings raise alerts: the step must divide a day."
-        return
-    if panel.length * step.seconds < 3 * 7 * DAY:
-        yield "Bursts and drops need about ten days of readings, and at weekends three weeks."
-    if step.seconds > DAY / 6:
-        yield f"With a step of {step} there is no night flow, so slow leaks are not looked for."
-    if not all(step_volume(unit, step)[0] for unit in panel.units):
-        yield "Alerts have a volume only where the unit is a known flow or volume. Give it with --unit."
-
-
-def alert_table(panel: Panel, alerts: Sequence[Alert]) -> pd.DataFrame:
-    """`unique_id, kind, start, end, size, volume`, with `end` empty while an alert is open."""
-    ends = panel.grid.times(np.array([alert.end or 0 for alert in alerts], int))
-    return pd.DataFrame(
-        {
-            "unique_id": pd.Series([panel.ids[alert.series] for alert in alerts], dtype=str),
-            "kind": pd.Series([alert.kind for alert in alerts], dtype=str),
-            "start": panel.grid.times(np.array([alert.start for alert in alerts], int)),
-            "end": ends.where(np.array([alert.end is not None for alert in alerts], bool)),
-            "size": np.array([alert.size for alert in alerts], float),
-            "volume": np.array([alert.volume for alert in alerts], float),
-        }
-    )
+        return [AlertLog(self.panel, self.found, len(self.panel.ids), replay=True), NightFlow(self.leakage)]

@@ -13,6 +13,7 @@ from watercast.core.panel import Panel
 from watercast.core.words import number, percent
 from watercast.engine.origin_forecast import OriginForecast
 from watercast.engine.settings import PipelineSettings
+from watercast.exports.breaches import Breach, breaches
 from watercast.exports.paths import sample_paths
 from watercast.exports.request import Request, daily_unit
 from watercast.exports.totals import Totals
@@ -39,6 +40,7 @@ class Exports:
     notes: tuple[str, ...] = ()
     likeliest: pd.DataFrame | None = None  # for each limit, the row of limits.csv with the highest chance
     hydrological: tuple[str, ...] = ()  # the series that follow rain, or behave like rivers
+    breaches: tuple[Breach, ...] = ()  # for each limit, what an alert needs to know
 
     @classmethod
     def of(
@@ -79,7 +81,8 @@ class Exports:
                 grid, origin_forecast.origin, totals.steps, request, request.swmm
             )
             texts, notes = texts | swmm_texts, notes + swmm_notes
-        return cls(tables, texts, tuple(notes), likeliest, hydrological)
+        outlook = tuple(breaches(totals, request, origin_forecast.origin))
+        return cls(tables, texts, tuple(notes), likeliest, hydrological, outlook)
 
 
 def _path_table(panel: Panel, origin_forecast: OriginForecast, count: int) -> pd.DataFrame:

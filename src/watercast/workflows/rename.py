@@ -11,7 +11,6 @@ from watercast.engine.settings import days_off_of
 from watercast.exports.request import Request
 from watercast.io.names import find, matches, tidy, unit_in, without_unit
 from watercast.options.verbs import RenameArguments, StoreOptions
-from watercast.store.alerts import Watch
 from watercast.store.columns import COVARIATES, DATA
 from watercast.store.contents import Contents
 from watercast.store.database import Database, opened
@@ -23,6 +22,7 @@ from watercast.store.renames import COLUMN, ID, record_rename, renamed
 from watercast.store.runs import instant
 from watercast.store.settings import in_force
 from watercast.store.undo import undoable
+from watercast.store.watching import Watch
 from watercast.workflows.result import Call, Result, result_property
 from watercast.workflows.verb import verb
 
@@ -131,9 +131,9 @@ def _search_again(db: Database, before: Contents, after: Contents, change: _Chan
     """Look for alerts in the joined history, in which the old name is no longer silent."""
     rows = [i for i, one in enumerate(before.series) if change.absorbed in (one.id, one.variable)]
     first = int(np.isfinite(before.panel.values[rows]).any(axis=0).argmax())
-    watch = Watch.of(db, after.panel, instant(before.panel.grid, first) if rows else None)
-    found = watch.search(days_off_of(after.calendar), usual_lags(db, after.panel))
-    watch.record(db, after.last.number + 1, found)
+    watch = Watch.of(db, after.watchlist, instant(before.panel.grid, first) if rows else None)
+    found = watch.search(days_off_of(after.options), usual_lags(db, after.panel))
+    watch.record(db, after.last.number + 1, found.alerts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

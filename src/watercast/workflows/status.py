@@ -10,13 +10,16 @@ import pandas as pd
 
 from watercast.core.panel import Panel
 from watercast.engine.settings import days_off_of
+from watercast.monitoring import worst_first
+from watercast.monitoring.wording import worst_open
 from watercast.options.verbs import StatusArguments
+from watercast.store.alert_history import history_table
 from watercast.store.alerts import OPEN, WITHDRAWN, Entry, load_alerts
 from watercast.store.contents import Contents, sizes
 from watercast.store.database import Database, opened
 from watercast.store.undo import undoable_updates
 from watercast.store.verification import Verification
-from watercast.workflows.alerts import alert_table
+from watercast.workflows.alert_tables import alert_table
 from watercast.workflows.notes import when
 from watercast.workflows.result import Call, Result, result_property
 from watercast.workflows.verb import verb
@@ -43,7 +46,9 @@ def status(arguments: StatusArguments) -> "Status":
 class Status(Result):
     """The state of a store."""
 
-    entries: tuple[Entry, ...]
+    watched: Panel  # the series and the groups, whose rows the alerts have
+    entries: tuple[Entry, ...]  # the worst first
+    history: pd.DataFrame  # alert_history.csv
     verification: Verification
     issued: int  # all the forecasts in the store
     megabytes: pd.Series  # by part of the store
@@ -60,17 +65,21 @@ class Status(Result):
             f"Updates that `watercast undo` can take back: {undoable_updates(db):,}.",
         )
         (issued,) = db.execute("SELECT count(*) FROM forecasts").fetchone()
-        verification = Verification.load(db, panel, days_off_of(contents.calendar))
-        return cls(call, panel, notes, tuple(load_alerts(db, panel)), verification, issued, megabytes, **more)
+        verification = Verification.load(db, panel, days_off_of(contents.options))
+        watched = contents.watchlist.panel
+        by_id = {entry.alert.id: entry for entry in load_alerts(db, watched)}
+        ranked = worst_first((entry.alert for entry in by_id.values()), watched)
+        entries, history = tuple(by_id[alert.id] for alert in ranked), history_table(db)
+        return cls(call, panel, notes, watched, entries, history, verification, issued, megabytes, **more)
 
     @result_property
     def alerts(self) -> pd.DataFrame:
         """alerts.csv: every alert so far."""
-        return entry_table(self.panel, self.entries)
+        return entry_table(self.watched, self.entries)
 
     @result_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"status": self.summary, "alerts": self.alerts}
+        return {"status": self.summary, "alerts": self.alerts, "alert_history": self.history}
 
     @result_property
     def headline(self) -> str:
@@ -78,7 +87,7 @@ class Status(Result):
         return (
             f"The store holds {len(panel.ids):,} series from {when(panel.grid, 0)} to "
             f"{when(panel.grid, panel.length - 1)}. Forecasts issued: {self.issued:,}. "
-            f"Open alerts: {still:,}."
+            f"Open alerts: {still:,}.{worst_open([entry.alert for entry in self.entries], self.watched)}"
         )
 
     @result_property
@@ -86,8 +95,8 @@ class Status(Result):
         """By series: the last reading, the open alerts, and the scores of the recent forecasts."""
         panel, read = self.panel, np.isfinite(self.panel.values)
         last = panel.grid.times(panel.length - 1 - read[:, ::-1].argmax(axis=1)).where(read.any(axis=1))
-        rows = np.array([entry.alert.series for entry in self.entries if entry.state == OPEN], int)
-        counts = np.bincount(rows, minlength=len(read))
+        rows = np.array([row for e in self.entries if e.state == OPEN for row in e.alert.rows], int)
+        counts = np.bincount(rows, minlength=len(read))[: len(read)]
         own = {
             "unit": panel.units,
             "last_reading": last,
@@ -100,10 +109,12 @@ class Status(Result):
         from watercast.report.topics.issued import IssuedForecasts
 
         alerts = [entry.alert for entry in self.entries if entry.state != WITHDRAWN]
-        return [AlertLog(self.panel, alerts), IssuedForecasts(self.verification)]
+        return [AlertLog(self.watched, alerts, len(self.panel.ids)), IssuedForecasts(self.verification)]
 
 
 def entry_table(panel: Panel, entries: Sequence[Entry]) -> pd.DataFrame:
     """The columns of alerts.csv, and the `state`: open, ended, closed or withdrawn."""
     states = pd.Series([entry.state for entry in entries], dtype=str)
-    return alert_table(panel, [entry.alert for entry in entries]).assign(state=states)
+    table = alert_table(panel, [entry.alert for entry in entries])
+    table.insert(list(table).index("volume") + 1, "state", states)
+    return table

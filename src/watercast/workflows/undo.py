@@ -21,8 +21,8 @@ from watercast.workflows.verb import verb
 def undo(arguments: UndoArguments) -> "Undoing":
     """Take back the last update that changed `store`: its readings, series, options, forecast and alerts.
 
-    Any `close` or `rename` since then is taken back with it, and named in the notes. Call it again to go
-    further back, by up to 30 updates.
+    Any `close` or `rename` since then is taken back with it, and named in the notes. Acknowledgements
+    stay. Call it again to go further back, by up to 30 updates.
 
     Examples
     --------

@@ -19,13 +19,18 @@ from watercast.core.panel import Panel
 from watercast.engine.cache import Cache
 from watercast.engine.settings import PipelineSettings
 from watercast.io.grids.spacing import seconds_at
-from watercast.monitoring import Alert
+from watercast.monitoring import Alert, Watchlist, worst_first
+from watercast.monitoring.alert import SILENT
+from watercast.monitoring.daily import YEAR_DAYS
+from watercast.monitoring.leakage import Leakage
+from watercast.monitoring.wording import worst_open
 from watercast.options.verbs import UpdateArguments
-from watercast.store.alerts import OPEN, WITHDRAWN, Entry, Watch, load_alerts, mark_reported, unreported
+from watercast.store.alerts import OPEN, WITHDRAWN, Entry, load_alerts, mark_reported, unreported
 from watercast.store.cache import Entries, save_cache
 from watercast.store.database import Database, StorePath, opened
 from watercast.store.forecasts import Issued, latest_forecast, save_forecast, save_weights, weights_by_model
 from watercast.store.intake import Changes, take_in
+from watercast.store.limit_alerts import record_breaches
 from watercast.store.published import is_published, publish
 from watercast.store.punctuality import is_overdue, record_uploads, usual_lags
 from watercast.store.runs import Run, clock_time, instant, load_run, save_run
@@ -33,7 +38,15 @@ from watercast.store.settings import in_force, without_folder
 from watercast.store.undo import undoable
 from watercast.store.verification import Verification
 from watercast.store.vintages import save_vintages, with_weather
-from watercast.workflows.alerts import alert_notes, alert_table
+from watercast.store.watching import Watch
+from watercast.workflows.alert_tables import (
+    alert_notes,
+    alert_table,
+    night_flow_table,
+    ranking_table,
+    read_district_facts,
+    smallest_burst_table,
+)
 from watercast.workflows.forecast import Forecast, issue_forecast
 from watercast.workflows.notes import listed, when
 from watercast.workflows.result import Call, result_property
@@ -72,10 +85,10 @@ def hand_over(store: StorePath, result: "Update", announce: "Callable[[Update], 
     """Announce a stored result, and only then mark its new alerts as reported."""
     if announce:
         announce(result.styled_like(result.call.arguments.data))
-    if result.new_ids:
+    if result.new:
         # If the store cannot be written now, the next run reports them again, which is the safe side.
         with suppress(InputError), opened(store, write=True) as db:
-            mark_reported(db, result.new_ids)
+            mark_reported(db, [alert.id for alert in result.new])
     return result
 
 
@@ -95,7 +108,8 @@ def advance(db: Database, call: Call, keep: bool, force: bool = False) -> "Updat
             record_uploads(db, panel, last)
         unchanged_export = data is not None and not (changes.added or changes.corrected)
         stopped = unchanged_export and is_overdue(db, panel.grid.step, began)
-        watch = Watch.of(db, panel, changes.first)
+        watchlist = Watchlist.of(panel, options, options.group)
+        watch, facts = Watch.of(db, watchlist, changes.first), read_district_facts(watchlist, options)
         search = partial(watch.search, settings.days_off, usual_lags(db, panel), stopped)
 
         with_forecasts = with_weather(db, panel, settings.horizon.after(panel.length, 2))
@@ -104,10 +118,13 @@ def advance(db: Database, call: Call, keep: bool, force: bool = False) -> "Updat
         with ThreadPoolExecutor(1) as background:
             # With cached fits a group uses one core, so alerts can be sought on another meanwhile.
             has_spare_core = settings.jobs > 1 and len(panel.groups()) == 1
-            early_search = background.submit(search) if has_new_data and has_spare_core else None
+            early_search = background.submit(search) if has_spare_core else None
             forecast = issue_forecast(call, reading, settings, cache)
+    found = early_search.result() if early_search else search()
     if has_new_data or stopped:
-        watch.record(db, number, early_search.result() if early_search else search())
+        watch.record(db, number, found.alerts)
+    if forecast.origin == panel.length:  # a forecast from the past warns of nothing
+        record_breaches(db, watchlist.panel, forecast.exports.breaches, number)
 
     origin_instant = _save_if_new(db, number, forecast)
     changed = db.total_changes > writes_before
@@ -120,7 +137,7 @@ def advance(db: Database, call: Call, keep: bool, force: bool = False) -> "Updat
     if changed or not is_published(db):
         publish(db, panel)
 
-    return _with_alerts(db, forecast, changes, last, changed)
+    return _with_alerts(db, forecast, Leakage.of(found, facts), changes, last, changed)
 
 
 def _save_if_new(db: Database, run: int, forecast: Forecast) -> int:
@@ -135,25 +152,31 @@ def _save_if_new(db: Database, run: int, forecast: Forecast) -> int:
 
 
 def _with_alerts(
-    db: Database, forecast: Forecast, changes: Changes, last: Run | None, changed: bool
+    db: Database, forecast: Forecast, leakage: Leakage, changes: Changes, last: Run | None, changed: bool
 ) -> "Update":
     """The forecast, with the alerts that are open, unreported, or of the last run that changed the store."""
-    panel, new_ids = forecast.panel, unreported(db)
+    panel, watched, new_ids = forecast.panel, leakage.survey.watchlist.panel, unreported(db)
     latest_run = (last.number if last else 0) + (1 if changed else 0)
     entries = [
         entry
-        for entry in load_alerts(db, panel)
-        if entry.state == OPEN or entry.run >= latest_run or entry.number in new_ids
+        for entry in load_alerts(db, watched)
+        if entry.state == OPEN or entry.run >= latest_run or entry.alert.id in new_ids
     ]
-    new = {entry.number: entry.alert for entry in entries if entry.number and entry.number in new_ids}
-    forecast = replace(forecast, notes=(*_notes(panel, last, entries), *forecast.notes, *alert_notes(panel)))
+    current = worst_first((entry.alert for entry in entries if entry.state != WITHDRAWN), watched)
+    notes = (
+        *_new_series(panel, last),
+        *_withdrawals(watched, entries),
+        *forecast.notes,
+        *alert_notes(leakage),
+    )
+    forecast = replace(forecast, notes=notes)
     return Update(
         **{field.name: getattr(forecast, field.name) for field in fields(forecast)},
         changes=changes,
         repeated=not changed,
-        current=tuple(entry.alert for entry in entries if entry.state != WITHDRAWN),
-        new=tuple(new.values()),
-        new_ids=tuple(new),
+        current=tuple(current),
+        new=tuple(alert for alert in current if alert.id in new_ids),
+        leakage=leakage,
         verification=Verification.load(db, panel, forecast.settings.days_off),
     )
 
@@ -164,29 +187,40 @@ class Update(Forecast):
 
     changes: Changes
     repeated: bool  # whether the store was left as it was
-    current: tuple[Alert, ...]  # open, or raised or ended by this run
+    current: tuple[Alert, ...]  # open, or raised or ended by this run; the worst first
     new: tuple[Alert, ...]  # those of them that no earlier run reported
-    new_ids: tuple[int, ...]  # of `new`, in the store
+    leakage: Leakage
     verification: Verification
+
+    @property
+    def watched(self) -> Panel:
+        """The series and the groups, whose rows the alerts have."""
+        return self.leakage.survey.watchlist.panel
 
     @result_property
     def alerts(self) -> pd.DataFrame:
         """alerts.csv."""
-        return alert_table(self.panel, self.current)
+        return alert_table(self.watched, self.current)
 
     @result_property
     def new_alerts(self) -> pd.DataFrame:
         """new_alerts.csv: the rows of `alerts` that no earlier run reported."""
-        return alert_table(self.panel, self.new)
+        return alert_table(self.watched, self.new)
 
     @result_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return super().tables | {"alerts": self.alerts, "new_alerts": self.new_alerts}
+        return super().tables | {
+            "alerts": self.alerts,
+            "new_alerts": self.new_alerts,
+            "night_flow": night_flow_table(self.leakage, YEAR_DAYS),
+            "night_ranking": ranking_table(self.leakage),
+            "smallest_bursts": smallest_burst_table(self.leakage.survey),
+        }
 
     @result_property
     def headline(self) -> str:
         still_open = [alert for alert in self.current if alert.end is None]
-        if any(alert.start >= self.panel.length for alert in still_open):
+        if any(alert.kind == SILENT and alert.start >= self.panel.length for alert in still_open):
             last_reading = when(self.panel.grid, self.panel.length - 1)
             stored = f"The export has stopped changing: it has no reading after {last_reading}"
         elif self.repeated:
@@ -195,7 +229,7 @@ class Update(Forecast):
             stored = f"Readings: {self.changes.added:,} new"
             stored += f", {self.changes.corrected:,} corrected" if self.changes.corrected else ""
         alerts = f"Alerts: {len(self.new):,} new, {len(still_open):,} open." if self.current else "No alerts."
-        return f"{super().headline} {stored}. {alerts}"
+        return f"{super().headline} {stored}. {alerts}{worst_open(self.current, self.watched)}"
 
     @property
     def exit_status(self) -> int:
@@ -206,11 +240,13 @@ class Update(Forecast):
         from watercast.report.topics import Quality
         from watercast.report.topics.alerts import AlertLog
         from watercast.report.topics.issued import IssuedForecasts
+        from watercast.report.topics.night_flow import NightFlow
 
         topics = super()._topics()
         at = next(i for i, topic in enumerate(topics) if isinstance(topic, Quality))
-        log = AlertLog(self.panel, self.current, new=self.new)
-        return [log, *topics[:at], IssuedForecasts(self.verification), *topics[at:]]
+        log = AlertLog(self.watched, self.current, len(self.panel.ids), new={alert.id for alert in self.new})
+        nights = NightFlow(self.leakage, YEAR_DAYS)
+        return [log, *topics[:at], nights, IssuedForecasts(self.verification), *topics[at:]]
 
     def _quality(self) -> "Quality":
         """Only the last weeks of a long record of hours or minutes, which is slow to clean and to draw."""
@@ -239,15 +275,18 @@ def _since(panel: Panel, start: int) -> Panel:
     )
 
 
-def _notes(panel: Panel, last: Run | None, entries: Sequence[Entry]) -> list[str]:
+def _new_series(panel: Panel, last: Run | None) -> list[str]:
     known = set(last.series if last else panel.ids)
     fresh = [name for name in panel.ids if name not in known]
-    notes = [f"New series: {listed(fresh)}."] if fresh else []
+    return [f"New series: {listed(fresh)}."] if fresh else []
+
+
+def _withdrawals(panel: Panel, entries: Sequence[Entry]) -> list[str]:
     withdrawn: dict[tuple[str, int], list[str]] = {}  # the series, by kind and start
     for alert in (entry.alert for entry in entries if entry.state == WITHDRAWN):
         withdrawn.setdefault((alert.kind, alert.start), []).append(panel.ids[alert.series])
-    return notes + [
-        f"The {kind} alert of {listed(names)} from {when(panel.grid, start)} is withdrawn: the readings no "
-        "longer show it."
+    return [
+        f"The {kind} alert of {listed(names)} from {when(panel.grid, start)} is withdrawn: the readings, "
+        "under the present settings, no longer show it."
         for (kind, start), names in withdrawn.items()
     ]

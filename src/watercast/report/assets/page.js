@@ -25,8 +25,10 @@ async function unpack(script) {
 
 const shared = await unpack(document.getElementById("shared"));
 
+const waiting = new WeakMap(); // the figures of charts that are hidden, and drawn when a link reveals them
 async function draw(charts, figures) {
-  for (const chart of charts) {
+  for (const chart of charts) if (chart.closest("[hidden]")) waiting.set(chart, figures);
+  for (const chart of [...charts].filter((each) => !each.closest("[hidden]"))) {
     if (!chart.isConnected) return; // the reader has moved on
     const { data, layout } = figures[chart.dataset.figure];
     // On a touch screen, dragging must scroll the page.
@@ -51,7 +53,22 @@ async function show(choice) {
 
 function choose(value) {
   picker.value = value;
-  show(value);
+  return show(value);
+}
+
+// Brings the chart that a link names into view, in place of the others that it takes turns with.
+async function reveal({ chart: name, of: series }) {
+  const names = [...(picker?.options ?? [])].map((option) => option.textContent);
+  const index = picker ? names.indexOf(series) : 0;
+  if (series && index < 0) return; // the page has no room for that series' charts
+  if (series && picker && picker.value !== "all" && picker.selectedIndex !== index) await choose(index);
+  const place = series ? stage.children[picker?.value === "all" ? index : 0] : document;
+  const chart = place.querySelector(`.chart[data-figure="${name}"]`);
+  const figure = chart.closest("figure");
+  for (const other of figure.parentElement.querySelectorAll(".in-turn")) other.hidden = other !== figure;
+  if (waiting.has(chart)) await draw([chart], waiting.get(chart));
+  fitScreen();
+  figure.scrollIntoView();
 }
 
 // Numbers start with the largest and words with the first; a cell without a value always comes last.
@@ -83,6 +100,8 @@ document.addEventListener("click", ({ target }) => {
   if (button?.dataset.series) {
     choose(button.dataset.series);
     document.getElementById("detail").scrollIntoView();
+  } else if (button?.dataset.chart) {
+    reveal(button.dataset);
   } else if (button?.dataset.move) {
     choose((picker.selectedIndex + Number(button.dataset.move) + packed.length) % packed.length);
   } else if (button?.closest("thead")) {

@@ -1,127 +1,172 @@
 """Alerts: what is open now, and what there has been."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from watercast.core.panel import Panel
-from watercast.monitoring import Alert, step_volume
-from watercast.report.blocks import Block, Cell, Chart, Section, Table, Text
-from watercast.report.figures.alerts import LOOKS, close_up, history
-from watercast.report.phrases import at, counted, moment
-from watercast.report.series import ReportSeries, amount
+from watercast.monitoring import SEVERITIES, Alert
+from watercast.monitoring.alert import HIGH, KINDS, LIMIT_KINDS, LOW, MEDIUM
+from watercast.monitoring.wording import noun, size_text, volume_text, what
+from watercast.report.blocks import Block, Cell, Chart, Link, Section, Table, Text
+from watercast.report.figures.alerts import AlertFigures
+from watercast.report.phrases import counted, time_format
+from watercast.report.series import ReportSeries
 from watercast.report.topic import Concern, Severity, Topic
 
-_MOST_ROWS = 50
-_MEASURES = "Size is the mean departure from the flow before the alert, and volume its sum so far."
+_MOST_ROWS = 50  # in the opening; each series lists all of its own
+_MEASURES = (
+    "Choose an alert to see it close up. "
+    "Size is the mean departure from the flow before it, and volume its sum."
+)
+_ATTENTION = {LOW: Severity.DOUBT, MEDIUM: Severity.FAILURE, HIGH: Severity.URGENT}
 
 
 @dataclass(frozen=True, eq=False)
 class AlertLog(Topic):
-    """`alerts` are in the order they were raised. With `replay`, they are all that the readings hold."""
+    """`alerts` are `worst_first`. With `replay`, they are all that the readings hold."""
 
-    panel: Panel
+    panel: Panel  # of the watchlist
     alerts: Sequence[Alert]
+    shown: int  # the rows that are series of the report; any further ones are groups
     replay: bool = False
-    new: Sequence[Alert] = ()  # those that no earlier run reported
+    new: Collection[int] = ()  # the ids of those that no earlier run reported
 
     def answer(self) -> Iterator[Block]:
-        still = [alert for alert in self._ranked if alert.end is None]
-        yield Text(
-            _tally(self.alerts) + (f" {self._sentence(still[0], named=True)}" if still else ""), "lead"
-        )
+        still = [alert for alert in self.alerts if alert.end is None]
+        worst = f" {self._sentence(still[0], named=True)}" if still else ""
+        yield Text(_tally(self.alerts) + worst, "lead")
         if still:
-            yield self._table("Open alerts", still, named=True)
+            table = self._table("Open alerts", still[:_MOST_ROWS], named=True)
+            rest = f" These are the worst {_MOST_ROWS} of {len(still):,}; alerts.csv has them all."
+            yield replace(table, caption=table.caption + rest * (len(still) > _MOST_ROWS))
 
     def cells(self, series: ReportSeries) -> dict[str, str | Cell]:
-        own = self._by_series[series.row]
-        counts = {kind: sum(alert.kind == kind for alert in own) for kind in LOOKS if self.replay}
-        return {f"{LOOKS[kind][0]}s": Cell(f"{count:,}", count) for kind, count in counts.items()}
+        own = [alert.kind for alert in self._by_series[series.row]]
+        counts = {kind: own.count(kind) for kind in self._kinds if self.replay}
+        return {f"{noun(kind).capitalize()}s": Cell(f"{count:,}", count) for kind, count in counts.items()}
 
     def concerns(self, series: ReportSeries) -> Iterator[Concern]:
         for alert in self._by_series[series.row]:
             if alert.end is None:
-                severity = Severity.DOUBT if alert.kind == "drop" else Severity.FAILURE
-                text = f"{LOOKS[alert.kind][0].lower()} since {self._moment(alert.start)}"
-                new = alert.among(self.new)
-                yield Concern(Severity.NEWS, f"new {text}") if new else Concern(severity, text)
+                since = "from" if alert.kind in LIMIT_KINDS else "since"
+                text = f"{what(alert)} {since} {self._moment(alert.start)}"
+                if alert.id in self.new:
+                    yield Concern(Severity.NEWS, f"new {text}")
+                else:
+                    yield Concern(_ATTENTION[alert.severity], text)
 
     def sections(self, series: ReportSeries) -> Iterator[Section]:
         own, blocks = self._by_series[series.row], list[Block]()
         if own:
-            title = f"The {LOOKS[own[0].kind][0].lower()} that began {self._at(own[0].start)}"
             blocks += [Text(f"{_tally(own)} {self._sentence(own[0])}", "lead")]
-            blocks += [Chart("alert", title, close_up(self.panel, series, own[0]))]
-        elif self.replay or len(self.panel.ids) == 1:
+            blocks += [self._close_up(series, alert) for alert in own if alert.series == series.row]
+            blocks += [self._table("", own)]
+        elif self.replay or self.shown == 1:
             blocks += [Text(_tally(own), "lead")]
         if self.replay and np.isfinite(self.panel.values[series.row]).any():
-            blocks += [Chart("alerts", "The whole history", history(self.panel, series, own))]
+            blocks += [Chart("alerts", "The whole history", self._figures.history(series, own))]
         if blocks:
-            yield Section("Alerts", [*blocks, *([self._table("", own)] if own else [])])
+            yield Section("Alerts", blocks)
+
+    def closing(self) -> Iterator[Section]:
+        for group in ReportSeries.each(self.panel)[self.shown :]:
+            for section in self.sections(group) if self._by_series[group.row] else ():
+                yield replace(section, title=f"Alerts of {group.name}")
 
     @cached_property
-    def _ranked(self) -> list[Alert]:
-        """The open alerts first, then the latest."""
-        return sorted(self.alerts, key=lambda alert: (alert.end is not None, -alert.raised))
+    def _figures(self) -> AlertFigures:
+        return AlertFigures(self.panel)
+
+    @cached_property
+    def _kinds(self) -> list[str]:
+        present = {alert.kind for alert in self.alerts}
+        return [kind for kind in KINDS if kind in present]
 
     @cached_property
     def _by_series(self) -> list[list[Alert]]:
         lists: list[list[Alert]] = [[] for _ in self.panel.ids]
-        for alert in self._ranked:
-            lists[alert.series].append(alert)
+        for alert in self.alerts:
+            for row in alert.rows:
+                lists[row].append(alert)
         return lists
 
+    @cached_property
+    def _worst_ids(self) -> set[int]:
+        """Those of the alerts whose close-up is on show when their series is chosen."""
+        return set({alert.series: alert.id for alert in reversed(self.alerts)}.values())
+
+    @cached_property
+    def _moments(self) -> dict[int, str]:
+        positions = sorted({at for a in self.alerts for at in (a.start, a.raised, a.end or 0)})
+        times = self.panel.grid.times(np.array(positions, int))
+        return dict(zip(positions, times.strftime(time_format(self.panel.grid.step)), strict=True))
+
+    def _chart_name(self, alert: Alert) -> str:
+        """A series' worst alert is its figure "alert". Groups share one set of names, so they have none."""
+        return "alert" if alert.id in self._worst_ids and alert.series < self.shown else f"alert-{alert.id}"
+
+    def _close_up(self, series: ReportSeries, alert: Alert) -> Chart:
+        title = f"Alert {alert.id}: the {what(alert)} {self._began(alert)}"
+        seen = alert.acknowledgement
+        caption = f"Raised {self._at(alert.raised)}; {alert.severity} severity."
+        if alert.meters:
+            caption += f" The meters: {', '.join(self.panel.ids[row] for row in alert.meters)}."
+        if seen:
+            caption += f" Seen by {seen.who}." + f" Cause: {seen.cause}." * bool(seen.cause)
+            caption += f" Note: {seen.note}" * bool(seen.note)
+        figure = self._figures.close_up(series, alert)
+        return Chart(self._chart_name(alert), title, figure, caption, in_turn=True)
+
     def _sentence(self, alert: Alert, named: bool = False) -> str:
-        unit, is_open = self.panel.units[alert.series], alert.end is None
-        subject = "The latest open one" if is_open else "The latest"
-        place = f" in {self.panel.ids[alert.series]}" if named else ""
-        text = f"{subject} is a {LOOKS[alert.kind][0].lower()}{place} that began {self._at(alert.start)}"
-        if math.isfinite(alert.size):
-            text += (
-                f": {amount(abs(alert.size), unit)} {'above' if alert.size > 0 else 'below'} the earlier flow"
-            )
-        if math.isfinite(alert.volume):
-            text += (
-                f", {amount(abs(alert.volume), self._volume_unit(alert))} {'so far' if is_open else 'in all'}"
-            )
+        is_open, size, volume = (
+            alert.end is None,
+            size_text(alert, self.panel),
+            volume_text(alert, self.panel),
+        )
+        place = f" in {self.panel.ids[alert.series]}" if named and not alert.meters else ""
+        text = f"The worst{' open one' * is_open} is the {what(alert)}{place} {self._began(alert)}"
+        if alert.kind in LIMIT_KINDS:
+            return f"{text}: {size or volume} above the limit."
+        if size:
+            text += f": {size.lstrip('-')} {'above' if alert.size > 0 else 'below'} the earlier flow"
+        if volume:
+            text += f", {volume.lstrip('-')} {'so far' if is_open else 'in all'}"
         return f"{text}."
 
     def _table(self, title: str, alerts: Sequence[Alert], named: bool = False) -> Table:
-        rows: list[dict[str, str | Cell]] = [
-            {
-                **({"Series": self.panel.ids[alert.series]} if named else {}),
-                "Kind": LOOKS[alert.kind][0],
-                "Start": Cell(self._moment(alert.start), alert.start),
-                "Raised": Cell(self._moment(alert.raised), alert.raised),
-                **({} if named else {"End": self._end(alert)}),
-                "Size": Cell(amount(alert.size, self.panel.units[alert.series]), alert.size),
-                "Volume": Cell(amount(alert.volume, self._volume_unit(alert)), alert.volume),
-            }
-            for alert in alerts[:_MOST_ROWS]
-        ]
-        caption = _MEASURES
-        if len(alerts) > _MOST_ROWS:
-            caption += f" These are the first {_MOST_ROWS} of {len(alerts):,}; alerts.csv has them all."
-        return Table(title, rows, caption)
+        rows: list[dict[str, str | Cell]] = []
+        for alert in alerts:
+            name, seen = self.panel.ids[alert.series], alert.acknowledgement
+            place = name if alert.series < self.shown else ""
+            label = f"{alert.id}. {what(alert).capitalize()}" + f" in {name}" * (named and not alert.meters)
+            ending = (
+                Cell(self._moment(alert.end), alert.end) if alert.end else Cell("open", self.panel.length + 1)
+            )
+            rows.append(
+                {
+                    "Alert": Link(label, alert.id, place, self._chart_name(alert)),
+                    "Severity": Cell(alert.severity, SEVERITIES.index(alert.severity)),
+                    "Size": Cell(size_text(alert, self.panel), alert.size),
+                    "Volume": Cell(volume_text(alert, self.panel), alert.volume),
+                    "Start": Cell(self._moment(alert.start), alert.start),
+                    "Raised": Cell(self._moment(alert.raised), alert.raised),
+                    **({} if named else {"End": ending}),
+                    **({"Seen by": seen.who + f" ({seen.cause})" * bool(seen.cause)} if seen else {}),
+                }
+            )
+        return Table(title, rows, _MEASURES)
 
-    def _end(self, alert: Alert) -> Cell:
-        return (
-            Cell("open", self.panel.length + 1)
-            if alert.end is None
-            else Cell(self._moment(alert.end), alert.end)
-        )
-
-    def _volume_unit(self, alert: Alert) -> str:
-        return step_volume(self.panel.units[alert.series], self.panel.grid.step)[0]
+    def _began(self, alert: Alert) -> str:
+        return f"{'' if alert.kind in LIMIT_KINDS else 'that began '}{self._at(alert.start)}"
 
     def _moment(self, position: int) -> str:
-        return moment(self.panel.grid.time(position), self.panel.grid.step)
+        return self._moments[position]
 
     def _at(self, position: int) -> str:
-        return at(self.panel.grid.time(position), self.panel.grid.step)
+        return f"{'in' if self.panel.grid.step.unit == 'month' else 'on'} {self._moment(position)}"
 
 
 def _tally(alerts: Sequence[Alert]) -> str:
