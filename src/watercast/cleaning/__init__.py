@@ -1,7 +1,7 @@
 """Finding bad readings and filling gaps, without looking past a given time."""
 
 from watercast.cleaning.cleaner import Cleaned, Cleaner, Flag
-from watercast.cleaning.history import Driver, History, LevelAdjustment, WeatherResponse
+from watercast.cleaning.history import Driver, History, LevelAdjustment, WeatherResponse, YearlyAdjustment
 from watercast.cleaning.record import Future, Record
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "LevelAdjustment",
     "Record",
     "WeatherResponse",
+    "YearlyAdjustment",
 ]

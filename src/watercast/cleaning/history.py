@@ -50,6 +50,18 @@ class LevelAdjustment:
 
 
 @dataclass(frozen=True, eq=False)
+class YearlyAdjustment:
+    """How a forecast of a history without its yearly pattern gets that pattern back."""
+
+    factors: Floats  # (series, horizon)
+    offset: Floats  # (series, 1): the factors multiply the series plus this
+
+    def restore(self, forecast: Floats) -> Floats:
+        """`forecast`, (..., series, horizon), with the pattern."""
+        return (forecast + self.offset) * self.factors - self.offset
+
+
+@dataclass(frozen=True, eq=False)
 class History:
     """Cleaned series on the wall clock, up to an origin. The arrays are read-only."""
 
@@ -60,6 +72,7 @@ class History:
     horizon: int  # slots to forecast
     response: WeatherResponse | None = None  # if it was taken out of `values`
     level_adjustment: LevelAdjustment | None = None  # if `values` were moved to their latest level
+    yearly: YearlyAdjustment | None = None  # if the yearly pattern was taken out of `values`
     _memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -226,6 +226,9 @@ def _predict_whole_series(predictor: Predictor, view: History) -> tuple[Floats, 
     if shift and shift.trust.min() < 1:
         without_shift = _median(predictor(shift.unadjusted))
         forecast = shift.trust * forecast + (1 - shift.trust) * without_shift
+    if view.yearly:
+        forecast = view.yearly.restore(forecast)
+        offsets = None if offsets is None else (offsets * view.yearly.factors).astype(np.float32)
     if view.response:
         forecast = forecast + view.response.flow[:, view.origin :]
     return forecast, offsets

@@ -176,12 +176,14 @@ class ExpertRunner:
     def _joined(self, batch_fits: list[Fit]) -> Fit:
         """The batches' fits as one, in the order of the experts.
 
-        Each batch fitted only the weather adjustment that its own views need. The fullest serves them all.
+        A batch whose views are all whole fitted no adjustment. That of any other serves them all.
         """
         predictors = chain(*(fit.predictors for fit in batch_fits))
         by_expert = dict(zip(chain(*self._batches), predictors, strict=True))
         adjusters = [fit.adjuster for fit in batch_fits]
-        fullest = max(adjusters, key=lambda adjuster: (bool(adjuster.outdoor), len(adjuster.runoffs)))
+        fullest = max(
+            adjusters, key=lambda adjuster: any([adjuster.runoffs, adjuster.outdoor, adjuster.yearly])
+        )
         return Fit(fullest, [by_expert[index] for index in sorted(by_expert)])
 
     def _key(self, query: Query, refit: Refit) -> str:

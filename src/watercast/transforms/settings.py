@@ -57,11 +57,22 @@ class OutdoorSettings(Fitted):
 
 
 @dataclass(frozen=True)
+class YearlySettings:
+    """Of the pattern that repeats every year."""
+
+    years: int = 8  # that are learned from, at most
+    offset: float = 0.05  # of the mean flow; it is added, since zero has no logarithm
+    caution: float = 6  # a band is kept only where its power is so many times that of the noise in it
+
+
+@dataclass(frozen=True)
 class TransformSettings:
     """What is taken out of a history before the models see it."""
 
     weather: bool = True  # fit and remove runoff and outdoor use
     level_shifts: bool = True  # move the readings before a recent shift to the level after it
+    yearly_pattern: bool = True  # fit and remove what repeats every year
+    yearly: YearlySettings = YearlySettings()
     runoff: RunoffSettings = RunoffSettings()
     outdoor: OutdoorSettings = OutdoorSettings()
 

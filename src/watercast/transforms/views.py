@@ -10,38 +10,49 @@ from watercast.forecasters.base import Fitted, View
 from watercast.transforms.level_shifts import levelled, shift_offsets
 from watercast.transforms.settings import DEFAULT_TRANSFORMS, TransformSettings
 from watercast.transforms.weather import OutdoorUse, Runoff
+from watercast.transforms.yearly import YearlyPattern
 
 
 @dataclass(frozen=True, eq=False)
 class WeatherAdjuster(Fitted):
-    """Runoff for the series that rise after rain, and outdoor use for the others."""
+    """Runoff for the series that rise after rain, outdoor use for the others, and the yearly pattern."""
 
     runoffs: list[Runoff]
     outdoor: OutdoorUse | None
     follows_level_shifts: bool
+    yearly: YearlyPattern | None = None
 
     @classmethod
     def fit(
         cls, history: History, views: Collection[View], settings: TransformSettings = DEFAULT_TRANSFORMS
     ) -> "WeatherAdjuster":
-        """Fit what `views` call for. Nothing responds without covariates, or in data coarser than a day."""
-        wanted = settings.weather and any(view != "whole" for view in views)
-        if not (wanted and history.calendar.daily and history.drivers):
-            return cls([], None, settings.level_shifts)
-        fits = [Runoff.fit(history, series, settings.runoff) for series in range(len(history.values))]
-        runoffs = [runoff for runoff in fits if runoff]
-        needs_outdoor = "neutral" in views and len(runoffs) < len(history.values)
-        outdoor = OutdoorUse.fit(history, settings.outdoor) if needs_outdoor else None
-        return cls(runoffs, outdoor, settings.level_shifts)
+        """Fit nothing if all of `views` are whole, or the data is coarser than a day."""
+        adjuster = cls([], None, settings.level_shifts)
+        if all(view == "whole" for view in views) or not history.calendar.daily:
+            return adjuster
+        if settings.weather and history.drivers:
+            fits = [Runoff.fit(history, series, settings.runoff) for series in range(len(history.values))]
+            runoffs = [runoff for runoff in fits if runoff]
+            outdoor = OutdoorUse.fit(history, settings.outdoor) if len(runoffs) < len(fits) else None
+            adjuster = replace(adjuster, runoffs=runoffs, outdoor=outdoor)
+        if not settings.yearly_pattern:
+            return adjuster
+        less_weather = adjuster._remove(history, adjuster.outdoor)
+        return replace(adjuster, yearly=YearlyPattern.fit(less_weather, settings.yearly))
 
     def views(self, history: History, *, level: bool) -> dict[View, History]:
         """The history as each view has it: "dry" is less the runoff, and "neutral" less outdoor use too.
+
+        Both are without the yearly pattern.
 
         With `level`, the readings before a recent level shift are moved to the level after it. That is for
         forecasting; models are fitted on the shifts as they came.
         """
         dry = self._remove(history, None)
         neutral = self._remove(history, self.outdoor) if self.outdoor else dry
+        if self.yearly:
+            dry = self.yearly.removed(dry)
+            neutral = self.yearly.removed(neutral) if self.outdoor else dry
         if level and self.follows_level_shifts and (offsets := shift_offsets(neutral)) is not None:
             dry = levelled(dry, offsets)
             neutral = levelled(neutral, offsets) if self.outdoor else dry
