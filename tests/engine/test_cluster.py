@@ -64,7 +64,7 @@ def test_when_a_cluster_runs_the_default_pool_then_the_result_is_the_local_one(d
     data, options = fleet(2, 18), {"horizon": "2d", "origins": "2023-05-01,2023-05-03", "holidays": "IT"}
     remote = watercast.backtest(data, scheduler=dask.staff(2).address, **options)
     assert_same(remote, watercast.backtest(data, jobs=1, **options))
-    assert remote.table[["boosting", "network"]].notna().all(axis=None)
+    assert remote.table[["similar-days", "network"]].notna().all(axis=None)
     until(lambda: not dask.tasks())
 
 

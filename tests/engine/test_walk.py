@@ -141,8 +141,9 @@ def test_when_a_model_breaks_then_it_is_named_and_the_others_forecast(monkeypatc
 
 def test_when_noise_is_stationary_then_intervals_cover_as_stated_and_the_pool_beats_naive():
     scores = watercast.backtest(demand(30, 4), preset="fast").summary.set_index("model")
-    assert scores.loc["forecast", "coverage_80"] == pytest.approx(0.80, abs=0.04)
-    assert scores.loc["forecast", "coverage_95"] == pytest.approx(0.95, abs=0.025)
+    # The bounds of `similar-days` allow for changes of habit, which this series never has.
+    assert 0.76 < scores.loc["forecast", "coverage_80"] < 0.87
+    assert 0.925 < scores.loc["forecast", "coverage_95"] < 0.985
     assert scores.loc["forecast", "mae"] < 0.8 * scores.loc["naive", "mae"]
 
 

@@ -92,8 +92,8 @@ def test_when_a_series_cannot_be_forecast_then_the_reason_is_stated(awkward):
     assert set(awkward.left_out.query("unique_id == 'late'")["model"]) == {
         "ar",
         "linear",
-        "boosting",
         "network",
+        "similar-days",
     }
 
 

@@ -13,6 +13,7 @@ from watercast.cleaning import Record
 from watercast.core.arrays import Floats
 from watercast.engine.settings import PipelineSettings
 from watercast.forecasters.neural.chronos import Chronos
+from watercast.forecasters.neural.similar_days import WEIGHTS_FILE
 
 # Every distribution whose code takes part in a fit or a forecast. Some belong to extras, and may be absent.
 LIBRARIES = (
@@ -81,7 +82,7 @@ def digest_of(inputs: Iterable[object]) -> str:
 @cache
 def _software() -> str:
     """A digest of watercast's source, which may change within a version, and its libraries' versions."""
-    source_files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    source_files = [*sorted(Path(__file__).parents[1].rglob("*.py")), WEIGHTS_FILE]
     source = sha256(b"".join(path.read_bytes() for path in source_files))
     return " ".join([source.hexdigest(), sys.version, *map(_installed_version, LIBRARIES)])
 

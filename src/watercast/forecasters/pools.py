@@ -10,24 +10,25 @@ Pools = dict[Cadence, dict[str, float]]
 POOLS: Pools = {
     "sub-daily": {
         "naive": 0.005,
-        "profile": 0.015,
-        "ar": 0.28,
-        "linear": 0.06,
-        "boosting": 0.35,
-        "network": 0.29,
+        "profile": 0.005,
+        "ar": 0.11,
+        "linear": 0.13,
+        "network": 0.28,
+        "similar-days": 0.47,
         "gr4j": 0.25,
         "gr4j-network": 0.6,
     },
-    # The KZ models lead on weather; profile, linear and boosting on weekly demand.
+    # The KZ models lead on weather, boosting on years of demand, and similar-days on shorter records.
     "daily": {
         "naive": 0.005,
-        "persistence": 0.015,
-        "profile": 0.08,
-        "linear": 0.125,
-        "boosting": 0.165,
-        "kz-linear": 0.25,
-        "kz-boosting": 0.235,
-        "kz-sum": 0.125,
+        "persistence": 0.01,
+        "profile": 0.015,
+        "linear": 0.08,
+        "boosting": 0.17,
+        "similar-days": 0.28,
+        "kz-linear": 0.14,
+        "kz-boosting": 0.21,
+        "kz-sum": 0.09,
         "gr4j": 0.4,
         "gr4j-network": 1.3,
     },
@@ -52,6 +53,7 @@ NEEDED: dict[str, Needed] = {
     "profile": "unless rain drives",
     "boosting": "unless rain drives",
     "kz-linear": "unless rain drives",
+    "similar-days": "unless rain drives",
     "kz-boosting": "unless rain drives",
     "kz-sum": "unless rain drives",
     "chronos": "unless rain drives",
@@ -66,11 +68,11 @@ PRESETS: dict[str, Pools] = {
         cadence: {name: prior for name, prior in pool.items() if name not in _SLOW}
         for cadence, pool in POOLS.items()
     }
-    | {"sub-daily": {"naive": 0.005, "profile": 0.015, "ar": 0.32, "linear": 0.31, "network": 0.35}},
+    | {"sub-daily": {"naive": 0.005, "profile": 0.005, "ar": 0.12, "linear": 0.34, "similar-days": 0.53}},
     "default": POOLS,
     "best": POOLS
     | {
-        "sub-daily": POOLS["sub-daily"] | {"chronos": 0.55},
+        "sub-daily": POOLS["sub-daily"] | {"boosting": 0.2, "chronos": 0.55},
         "daily": POOLS["daily"] | {"chronos": 0.5},
     },
     "paper": preset.POOLS,

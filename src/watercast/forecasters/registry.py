@@ -26,6 +26,7 @@ from watercast.forecasters.monthly.climatology import Climatology
 from watercast.forecasters.monthly.structural import Structural
 from watercast.forecasters.neural.chronos import Chronos
 from watercast.forecasters.neural.network import Perceptron
+from watercast.forecasters.neural.similar_days import SimilarDays
 from watercast.forecasters.papers import climate
 from watercast.forecasters.papers.demand.adam import ADAM
 from watercast.forecasters.papers.demand.gam import GAM
@@ -49,6 +50,7 @@ MODELS: dict[str, Model] = {
     "linear": Linear(),
     "boosting": Boosting(),
     "network": Perceptron(),
+    "similar-days": SimilarDays(),
     "chronos": Chronos(),
     "mstl": MSTL(),
     "adam": ADAM(),

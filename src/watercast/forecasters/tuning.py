@@ -27,11 +27,11 @@ class BoostingSettings:
     """Of `boosting`. Chosen on the development origins that docs/methods.md names."""
 
     linear: LinearSettings = LinearSettings()  # of the model that the trees start from
-    linear_share: float = 0.7  # of that model's departure, which the trees start from
-    examples: int = 45_000  # over all the series; more add nothing, with or without bagging
+    linear_share: float = 0.85  # of that model's departure, which the trees start from
+    examples: int = 36_000  # over all the series; more add nothing, with or without bagging
     huber_threshold: float = 0.7  # usual errors: the loss is linear beyond this
-    learning_rate: float = 0.14
-    leaves: int = 63  # in a tree
+    learning_rate: float = 0.12
+    leaves: int = 23  # in a tree
     examples_per_leaf_row: int = 200  # a leaf holds at least the examples over this, kept within `leaf_rows`
     leaf_rows: tuple[int, int] = (10, 100)
     feature_share: float = 0.4  # that each tree may split on

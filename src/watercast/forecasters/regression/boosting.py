@@ -21,7 +21,7 @@ class Boosting:
     """One LightGBM model for all the series, with Huber loss, that starts from the linear model."""
 
     needs: ClassVar[Needs] = Needs(seasons=2, readings=60, view="neutral")
-    trees: int = 60
+    trees: int = 50
     tuning: BoostingSettings = field(default_factory=BoostingSettings)
 
     def fit(self, history: History) -> "FittedBoosting | FittedLinear":
