@@ -35,7 +35,7 @@ class WeatherResponse:
 
     flow: Floats  # the runoff or outdoor use
     storminess: Floats  # the size of errors to expect, against 1 in dry weather
-    known_ahead: bool  # whether the weather behind it is
+    known_ahead: bool  # whether models may read it past the origin
     runoff: bool  # whether any series rises after rain
 
 

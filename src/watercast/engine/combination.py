@@ -148,4 +148,7 @@ def combine(
 
     lowest, highest = np.fmin.reduce(experts, axis=1), np.fmax.reduce(experts, axis=1)
     forecasts = np.clip(learned.forecasts[..., 0, :], lowest, highest)  # rounding can overstep them
-    return Combination(forecasts, learned.weights[..., 0, :])
+    weights = learned.weights[..., 0, :]
+    if settings.by_performance:  # a river that most of the weight calls dry is dry, and does not trickle
+        forecasts = np.where((weights * (experts == 0)).sum(axis=1) > 0.5, 0.0, forecasts)
+    return Combination(forecasts, weights)

@@ -125,7 +125,7 @@ def _features(history: History, rows: BaseForecast, scale: Floats) -> Iterator[F
         yield from year_features(history, rows, scale)
     if history.response:
         yield from response_features(history, history.response, rows, scale)
-    # A fitted response leaves the covariates little more to tell, except in storms.
+    # Outdoor use leaves the covariates little more to tell. Runoff accounts only for the rain.
     if not history.response or history.response.runoff:
         yield from driver_features(history, rows, recent_variability)
 

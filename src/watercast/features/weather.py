@@ -45,43 +45,6 @@ def response_features(
     if response.known_ahead:
         usual = mean(rows.earlier_days(response.flow[:, start : start + rows.baseline.length], 7))
         yield Feature("response_above_usual", (response.flow[:, start + rows.targets] - usual) / scale)
-        if response.runoff:
-            yield from _storm_features(history, response, means, rows, scale)
-
-
-def _storm_features(
-    history: History, response: WeatherResponse, runoff_means: Means, rows: BaseForecast, scale: Floats
-) -> Iterator[Feature]:
-    """What makes the runoff at the target larger or smaller than was fitted."""
-    day = history.calendar.day
-    origins, targets = rows.baseline.start + rows.origins, rows.baseline.start + rows.targets
-    runoff, dry_means = response.flow[:, targets], Means(rows.baseline.deseasonalised)
-
-    # A sewer saturates near its record, and more of the rain reaches it while its base flow is high.
-    whole_flow = history.values + response.flow[:, : history.origin]
-    record = np.fmax.accumulate(whole_flow, axis=1)[:, origins - 1]
-    fullness = safe_divide(rows.forecast + runoff, record)
-    base_flow_rise = safe_divide(rows.level - dry_means.before(rows.origins, 90 * day), record)
-    time_of_year = targets * 2 * np.pi / (365.25 * day)
-    yield Feature("flow_over_record", fullness, additive=False)
-    yield Feature("level_over_record", safe_divide(rows.level, record), additive=False)
-    yield Feature("year_sine", np.sin(time_of_year), additive=False)
-    yield Feature("year_cosine", np.cos(time_of_year), additive=False)
-    yield Feature("runoff_x_fullness", runoff / scale * np.clip(fullness, -2, 2))
-    yield Feature("runoff_x_base_flow_rise", runoff / scale * np.clip(5 * base_flow_rise, -2, 2))
-
-    log_storminess = np.log(response.storminess[:, targets])
-    yield Feature("runoff_last_week", runoff_means.before(origins, 7 * day) / scale)
-    yield Feature("runoff", runoff / scale)
-    yield Feature("storminess_x_shape", log_storminess * rows.shape / scale)
-    spans = sorted({day // 8 + 1, day})
-    for span in spans:
-        yield Feature(f"runoff_rise_in_{span}_slots", (runoff - runoff_means.before(targets, span)) / scale)
-    # In storms errors are in proportion, so the latest departure grows or fades as the storm does.
-    storm_growth = np.tanh(log_storminess - np.log(response.storminess[:, origins - 1]))
-    for span in spans:
-        departure = dry_means.before(rows.origins, span) - rows.level
-        yield Feature(f"level_last_{span}_slots_x_storm_growth", storm_growth * departure / scale)
 
 
 def _rain_features(driver: Driver, values: Floats, rows: ForecastRows, day: int) -> Iterator[Feature]:

@@ -101,6 +101,12 @@ def labelled_rain(name: str, unit: str) -> bool:
     return vocabulary.RAIN.within(name) and rain_unit(unit) is not None
 
 
+def named_rain(name: str, unit: str) -> bool:
+    """Whether a covariate is rain by its header: rain's unit, or none and a name such as "rainfall"."""
+    is_plain = not unit and _SURELY_RAIN.within(name) and not _NOT_A_DEPTH.within(name)
+    return is_plain or labelled_rain(name, unit)
+
+
 def is_rain(variable: Variable, target: bool) -> bool:
     """Whether a column is an amount of rain, though the user did not say so.
 

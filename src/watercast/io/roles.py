@@ -11,7 +11,7 @@ from watercast.core.grid import DAY, Grid
 from watercast.core.panel import Covariate
 from watercast.io.log import quoted
 from watercast.io.names import find, folded, matches, stem, stems, unit_in
-from watercast.io.quantities import How, in_unit, is_rain, is_volume, labelled_rain
+from watercast.io.quantities import How, in_unit, is_rain, is_volume, named_rain
 from watercast.io.selection import Series
 from watercast.io.tables.numbers import Variable
 from watercast.options.reading import ReadOptions
@@ -164,7 +164,7 @@ def mark_rain(covariates: tuple[Covariate, ...], grid: Grid) -> tuple[Covariate,
     Not at steps over a day, where a gap in the rain cannot be taken as dry.
     """
     fine = grid.step.seconds <= DAY
-    return tuple(replace(c, rain=c.rain or (fine and labelled_rain(c.name, c.unit))) for c in covariates)
+    return tuple(replace(c, rain=c.rain or (fine and named_rain(c.name, c.unit))) for c in covariates)
 
 
 def mark_population(covariates: tuple[Covariate, ...], stated: str | None) -> tuple[Covariate, ...]:

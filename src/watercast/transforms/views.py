@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from watercast.cleaning import History, WeatherResponse
+from watercast.cleaning import Driver, History, WeatherResponse
 from watercast.forecasters.base import Fitted, View
 from watercast.transforms.level_shifts import levelled, shift_offsets
 from watercast.transforms.settings import DEFAULT_TRANSFORMS, TransformSettings
@@ -67,6 +67,25 @@ class WeatherAdjuster(Fitted):
         for runoff in self.runoffs:
             flow[runoff.series] = runoff.flow(history)
             storminess[runoff.series] = runoff.storminess(flow[runoff.series], history.calendar)
-        known_ahead = all(driver.known_ahead for driver in history.drivers if driver.rain or outdoor)
+        known_ahead = not self.runoffs and all(driver.known_ahead for driver in history.drivers)
         response = WeatherResponse(flow, storminess, known_ahead, bool(self.runoffs))
-        return replace(history, values=history.values - flow[:, : history.origin], response=response)
+        drivers = tuple(self._without_coming_rain(driver, history) for driver in history.drivers)
+        values = history.values - flow[:, : history.origin]
+        return replace(history, values=values, drivers=drivers, response=response)
+
+    def _without_coming_rain(self, driver: Driver, history: History) -> Driver:
+        """The driver as the models of dry-weather flow see it.
+
+        Coming rain reaches a series with runoff through that runoff alone. A model that learned from it
+        freely could give less flow for more rain. Beside other series, which need it, such a series sees no
+        rain.
+        """
+        if not (driver.rain and driver.known_ahead and self.runoffs):
+            return driver
+        series_count, past = len(history.values), slice(history.origin)
+        if len(self.runoffs) == series_count:
+            return replace(
+                driver, values=driver.values[:, past], observed=driver.observed[:, past], known_ahead=False
+            )
+        has_runoff = np.isin(np.arange(series_count), [runoff.series for runoff in self.runoffs])
+        return replace(driver, values=np.where(has_runoff[:, None], 0.0, driver.values))

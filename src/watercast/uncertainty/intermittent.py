@@ -14,6 +14,7 @@ _OFTEN = 0.5  # the share of zero analogues at which they replace the scaled err
 _LEAST_SAMPLES = 60  # independent ones in a set of analogues, so that its 90% quantile rests on several
 _SMALLEST_SHARE = 1 / 6  # of the window in each set
 _TELLING_CORRELATION = 0.4  # between the forecasts' ranks and a flow above zero, for the smallest sets
+_CLOSEST_SHARE = 0.25  # of a set: so many analogues with the closest forecasts must be mostly zero too
 _SETS = 16  # overlapping sets of analogues, from the lowest forecasts to the highest
 
 
@@ -57,6 +58,11 @@ def _analogues(forecasts: Floats, outcomes: Floats, least: int) -> tuple[Distrib
     places = np.searchsorted(past_keys, keys[-1])
     nearest = np.abs(places[:, None] - (starts + size / 2)).argmin(axis=1)
 
-    often_zero = (sets == 0).mean(axis=0) >= _OFTEN
-    usable = often_zero[nearest] & ((forecasts[-1] <= past_keys[-1].real) | (size == len(order)))
+    usable = ((sets == 0).mean(axis=0) >= _OFTEN)[nearest]
+    if size < len(order):  # a set can hold both a dry river's floods and its many dry days
+        count = max(round(_CLOSEST_SHARE * size), 1)
+        closest = np.clip(places - count // 2, 0, len(order) - count) + np.arange(count)[:, None]
+        usable &= ((past_outcomes[closest] == 0).mean(axis=0) >= _OFTEN) & (
+            forecasts[-1] <= past_keys[-1].real
+        )
     return Distribution.of_samples(sets)[nearest], usable

@@ -15,7 +15,11 @@ from watercast.forecasters.hydrology.settings import UpdatingSettings
 from watercast.forecasters.hydrology.updating import Updated, Updating
 
 NEEDS_RAIN = Needs(
-    seasons=8, cadences=("daily", "sub-daily"), drivers="rain", otherwise="rain explains too little of it"
+    seasons=5,
+    readings=56,
+    cadences=("daily", "sub-daily"),
+    drivers="rain",
+    otherwise="rain explains too little of it",
 )
 _RESUME_DAYS = 90  # before a fit's origin: the longest silence that is forecast, and the month before that
 _EVEN_LEADS = 7  # up to about this lead, all are as likely to be learned from; later ones ever less so

@@ -29,6 +29,7 @@ from watercast.forecasters.neural.adamw import AdamW
 _PROBABILITIES = np.array([0.025, 0.1, 0.5, 0.9, 0.975])
 _LOSS_WEIGHTS = np.array([0.5, 1, 2, 1, 0.5])  # of the quantiles; the median matters most
 _STARTING_QUANTILES = np.array([-3, -1.5, 0, 1.5, 3])  # in usual errors
+_WIDEST_RISE = 2  # in log flow: a larger one, as from a dry bed, starts no wider
 
 
 @dataclass(frozen=True)
@@ -173,7 +174,7 @@ def _starting_points(updated: Updated, tuning: NetworkSettings) -> Floats:
 
     It is less than all of it, since a monotone network can add to the effect of rain but not take from it.
     """
-    rise = np.maximum(updated.change, 0)
+    rise = np.clip(updated.change, 0, _WIDEST_RISE)
     return tuning.regression_share * updated.change + tuning.rise_spread * _STARTING_QUANTILES[:, None] * rise
 
 
