@@ -184,14 +184,17 @@ def _interval_basis(
 ) -> Iterator[str]:
     """What the intervals make of the error in the future of the covariates that are `known` ahead."""
     last = forecasts[-1]
+    ensembles: dict[tuple[int, int], list[str]] = defaultdict(list)  # by their members and first position
     for covariate in known:
         if covariate.ensemble and last.state.mixed_weather.any():
             members, start = covariate.ensemble.values, covariate.ensemble.start
             first = start + int(np.isfinite(members).any(axis=(0, 1)).argmax())
-            yield (
-                f'"{covariate.name}" is an ensemble of {len(members)} members from '
-                f"{when(panel.grid, first)}. The forecast is over them all, and each sample path follows one."
-            )
+            ensembles[len(members), first].append(covariate.name)
+    for (count, first), names in ensembles.items():
+        yield (
+            f"{listed(names)} {'is' if len(names) == 1 else 'are'} an ensemble of {count} members from "
+            f"{when(panel.grid, first)}. The forecast is over them all, and each sample path follows one."
+        )
     single = [c for c in known if not c.ensemble and reach(c) > forecasts[0].origin]
     if not single:
         return
