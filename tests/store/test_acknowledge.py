@@ -102,6 +102,7 @@ def test_when_a_forecast_is_likely_to_pass_a_limit_then_one_alert_is_open_until_
     assert rows["volume"]["permit-limit"] == pytest.approx(
         day(calm, 21)[["a", "b"]].sum().sum() * 3.6 - 3500, rel=0.3
     )
+    assert [trace.y[0] for trace in first.plot("a").data if trace.name == "Limit"] == [22]
     assert "Alerts of City" in first.to_html()
 
     watercast.close(store, series="City")

@@ -168,7 +168,7 @@ def _storms(result: Forecast) -> list[Table]:
 def _alerts(panel: Panel, alerts: Sequence[Alert], new: Sequence[Alert] = ()) -> list[Table]:
     """`alerts` are the worst first."""
     rows, new_ids = [], {alert.id for alert in new}
-    for alert in alerts:
+    for alert in alerts[:_MOST_ROWS]:
         seen = alert.acknowledgement
         rows.append(
             {
@@ -183,7 +183,8 @@ def _alerts(panel: Panel, alerts: Sequence[Alert], new: Sequence[Alert] = ()) ->
                 **({"seen by": seen.who} if seen else {}),
             }
         )
-    return [_table(pd.DataFrame(rows).fillna(""), numbers_from=6)] if rows else []
+    caption = f"The worst {_MOST_ROWS} of {len(alerts):,} alerts." if len(alerts) > _MOST_ROWS else ""
+    return [_table(pd.DataFrame(rows).fillna(""), caption, numbers_from=6)] if rows else []
 
 
 def _districts(leakage: Leakage) -> list[Table]:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from watercast.core.panel import Panel
-from watercast.io.grids.spacing import containing
+from watercast.io.grids.spacing import containing, seconds_at
 from watercast.monitoring import Alert
 from watercast.monitoring.severity import grade
 from watercast.store.alert_history import RAISED, acknowledgements, add_event
 from watercast.store.database import Database
-from watercast.store.runs import Run, clock_time, instant
+from watercast.store.runs import Run, clock_time
 
 OPEN, ENDED, CLOSED, WITHDRAWN = "open", "ended", "closed", "withdrawn"
 _OUTPUT = "output"  # the channel of an update's own files, terminal output and return value
@@ -63,7 +63,10 @@ def load_alerts(db: Database, panel: Panel) -> list[Entry]:
 def save_alert(db: Database, panel: Panel, entry: Entry, earlier: Entry | None = None) -> int:
     """Write an alert over its `earlier` self, and give its id. A new state or severity joins its history."""
     alert = entry.alert
-    times = [None if at is None else instant(panel.grid, at) for at in (alert.start, alert.raised, alert.end)]
+    start, raised, end = seconds_at(
+        panel.grid, np.array([alert.start, alert.raised, alert.end or 0])
+    ).tolist()
+    times = (start, raised, None if alert.end is None else end)
     figures = (float(alert.size), float(alert.volume))  # SQLite stores NaN as NULL
     meters = json.dumps([panel.ids[row] for row in alert.meters]) if alert.meters else None
     columns = "series, kind, start, raised, ended, size, volume, state, run, severity, meters"

@@ -244,7 +244,8 @@ class Update(Forecast):
 
         topics = super()._topics()
         at = next(i for i, topic in enumerate(topics) if isinstance(topic, Quality))
-        log = AlertLog(self.watched, self.current, len(self.panel.ids), new={alert.id for alert in self.new})
+        new, tables = {alert.id for alert in self.new}, {"forecast": self.full_table, **self.exports.tables}
+        log = AlertLog(self.watched, self.current, len(self.panel.ids), new=new, forecast=tables)
         nights = NightFlow(self.leakage, YEAR_DAYS)
         return [log, *topics[:at], nights, IssuedForecasts(self.verification), *topics[at:]]
 

@@ -30,7 +30,7 @@ from watercast.report.figures.theme import (
     line,
 )
 from watercast.report.figures.thinning import outline
-from watercast.report.series import ReportSeries, Times, wall_clock
+from watercast.report.series import Columns, ReportSeries, Times, wall_clock
 
 _COLOURS = {"burst": RED, "rise": SKY, "drop": BLUE, "leak": ORANGE, "stuck": PINK, "silent": GREY}
 _BY_DAY = 42  # days of sub-daily readings, beyond which they are drawn by day
@@ -59,6 +59,17 @@ class AlertFigures:
             name = f"Usual in the {_USUAL_WEEKS} weeks before"
             traces.insert(0, line(name, self._clock[first:end][kept], usual[kept], GREEN, 1))
         return self._shaded(series, traces, [alert])
+
+    def ahead(self, series: ReportSeries, forecast: Columns, pump_limits: Sequence[float]) -> Figure:
+        """The last days' readings, the forecast with its 80% interval, and any limits on the flow."""
+        length, times = self.panel.length, forecast["ds"]
+        traces = self._readings(series, max(length - len(times), 0), length, series.points)
+        traces += [
+            line("Forecast", times, forecast["forecast"], BLUE),
+            line("High end of the 80% interval", times, forecast["forecast-hi-80"], SKY, 1),
+            *(line("Limit", times[[0, -1]], np.full(2, limit), RED, dash="dash") for limit in pump_limits),
+        ]
+        return figure(traces, dates(self.panel.grid), axis(series.axis()))
 
     def history(self, series: ReportSeries, alerts: Sequence[Alert]) -> Figure:
         """All the readings, and all the alerts."""

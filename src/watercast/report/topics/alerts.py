@@ -1,19 +1,20 @@
 """Alerts: what is open now, and what there has been."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from watercast.core.panel import Panel
 from watercast.monitoring import SEVERITIES, Alert
-from watercast.monitoring.alert import HIGH, KINDS, LIMIT_KINDS, LOW, MEDIUM
+from watercast.monitoring.alert import HIGH, KINDS, LIMIT_KINDS, LOW, MEDIUM, PUMP_LIMIT
 from watercast.monitoring.wording import noun, size_text, volume_text, what
-from watercast.report.blocks import Block, Cell, Chart, Link, Section, Table, Text
+from watercast.report.blocks import Block, Cell, Chart, Figure, Link, Section, Table, Text
 from watercast.report.figures.alerts import AlertFigures
 from watercast.report.phrases import counted, time_format
-from watercast.report.series import ReportSeries
+from watercast.report.series import ReportSeries, Rows
 from watercast.report.topic import Concern, Severity, Topic
 
 _MOST_ROWS = 50  # in the opening; each series lists all of its own
@@ -33,6 +34,7 @@ class AlertLog(Topic):
     shown: int  # the rows that are series of the report; any further ones are groups
     replay: bool = False
     new: Collection[int] = ()  # the ids of those that no earlier run reported
+    forecast: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # its tables, for the alerts of limits
 
     def answer(self) -> Iterator[Block]:
         still = [alert for alert in self.alerts if alert.end is None]
@@ -117,8 +119,22 @@ class AlertLog(Topic):
         if seen:
             caption += f" Seen by {seen.who}." + f" Cause: {seen.cause}." * bool(seen.cause)
             caption += f" Note: {seen.note}" * bool(seen.note)
-        figure = self._figures.close_up(series, alert)
+        figure = self._outlook(series, alert) or self._figures.close_up(series, alert)
         return Chart(self._chart_name(alert), title, figure, caption, in_turn=True)
+
+    def _outlook(self, series: ReportSeries, alert: Alert) -> Figure | None:
+        """For an open limit alert, the forecast that keeps it open."""
+        if alert.kind not in LIMIT_KINDS or alert.end is not None or "limits" not in self.forecast:
+            return None
+        steps = self._forecast_rows["forecast" if series.row < self.shown else "groups"]
+        limits = self._forecast_rows["limits"][series]
+        pump_limits = np.unique(limits["limit"][limits["kind"] == "step"]) if alert.kind == PUMP_LIMIT else ()
+        return self._figures.ahead(series, steps[series], list(pump_limits)) if series in steps else None
+
+    @cached_property
+    def _forecast_rows(self) -> dict[str, Rows]:
+        names = self.forecast.keys() & {"forecast", "groups", "limits"}
+        return {name: Rows(self.forecast[name]) for name in names}
 
     def _sentence(self, alert: Alert, named: bool = False) -> str:
         is_open, size, volume = (
