@@ -79,3 +79,8 @@ def test_when_a_close_up_spans_a_clock_change_then_its_usual_line_keeps_to_the_l
     data.loc[data["time"].between("2023-03-28 10:00", "2023-03-28 13:00"), "a"] += 20
     usual, readings = (pd.Series(trace.y, trace.x) for trace in watercast.alerts(data).plot().data[:2])
     assert (usual - readings).drop(readings.nlargest(4).index).abs().max() < 0.5
+
+
+def test_when_a_clock_change_skips_midnight_then_that_night_is_dated_at_its_first_hour():
+    nights = watercast.alerts(demand(3, 1, tz="America/Sao_Paulo", start="2018-10-22")).tables["night_flow"]
+    assert nights["ds"].dt.hour.tolist() == [0] * 13 + [1] + [0] * 7

@@ -157,7 +157,8 @@ def _find_times(frame: pd.DataFrame, grid: Grid) -> tuple[Any, _TimeStyle | None
         holds_dates = len(known) > 0 and type(known.iloc[0]) is date
         if cells.dtype.kind == "M" or (holds_dates and all(type(day) is date for day in known.unique())):
             times = pd.DatetimeIndex(known.unique())
-            if grid.step.unit == "second" and (times == times.normalize()).all():
+            wall = times.tz_localize(None)  # in some zones, a clock change skips midnight
+            if grid.step.unit == "second" and (wall == wall.normalize()).all():
                 return None, None  # the time of day is in another column
             return name, _TimeStyle.of(times, cells.dtype if holds_dates else times.dtype, grid)
     return None, None
