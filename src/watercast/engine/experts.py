@@ -55,6 +55,7 @@ class ExpertForecasts(Fitted):
     silent: Floats  # (series,): slots since the last real reading; infinite if there is none
     prior_multipliers: Floats  # (experts, series): how the series' structure scales each starting weight
     growth_std: Floats | None  # (series, horizon): the relative error that growth suggests, years ahead
+    runoff: Floats  # (series, horizon): the runoff that is added to the forecasts of dry-weather flow
     storminess: Floats  # (series, horizon): the size of errors to expect, against 1 in dry weather
     shift_margin: Floats  # (2, series, horizon): what a young level shift adds to the low and high bounds
     shifts: Floats  # (2, series): the size of the latest level shift, or 0, and the slots since it began
@@ -140,6 +141,7 @@ def predict_experts(
         if steered
         else np.ones((len(names), len(silent))),
         growth_std=growth_std(views["whole"]),
+        runoff=_runoff(views["dry"]),
         storminess=_storminess(views["dry"]),
         shift_margin=shift_margin(views["dry"]),
         shifts=_latest_shifts(views["dry"]),
@@ -249,6 +251,14 @@ def _constant_values(history: History) -> Floats:
     lowest = np.fmin.reduce(history.values, axis=1, keepdims=True)
     highest = np.fmax.reduce(history.values, axis=1, keepdims=True)
     return np.where(lowest == highest, lowest, np.nan)
+
+
+def _runoff(dry: History) -> Floats:
+    return (
+        dry.response.flow[:, dry.origin :].copy()
+        if dry.response
+        else np.zeros((len(dry.values), dry.horizon))
+    )
 
 
 def _storminess(dry: History) -> Floats:

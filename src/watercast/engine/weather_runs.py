@@ -62,8 +62,13 @@ class WeatherRuns:
 
         # Where the futures only widen the bounds of demand, the weightiest expert can speak for all.
         asked = _weighty_experts(replay)[: None if has_members or rises.any() else 1]
+        by_runoff = _sees_only_runoff(outlooks, replay, rerun)
+        asked = [expert for expert in asked if not by_runoff[expert]]
         distinct = {_fingerprint(future): future for future in futures}  # many may be dry throughout
-        by_fingerprint = {key: rerun.under(future, asked) for key, future in distinct.items()}
+        by_fingerprint = {
+            key: _with_runoff(rerun.under(future, asked), by_runoff, replay.latest, rerun.floor)
+            for key, future in distinct.items()
+        }
         as_asked = [by_fingerprint[_fingerprint(future)] for future in futures]
         answers = [_completed(answer, replay) for answer in as_asked]
         flows = np.stack([replay.combining(answer) for answer in answers])
@@ -107,6 +112,22 @@ def _weighty_experts(replay: Replay) -> list[int]:
     greatest_weights = (replay.combined.learned or replay.combined).weights[-1].max(axis=(1, 2))
     least_first = np.argsort(greatest_weights, kind="stable")
     return least_first[greatest_weights[least_first].cumsum() > _NEGLIGIBLE_WEIGHT][::-1].tolist()
+
+
+def _sees_only_runoff(outlooks: Sequence[Outlook], replay: Replay, rerun: Rerun) -> Bools:
+    """(experts,): those whose own forecast, of the dry-weather flow, is the same in every future."""
+    only_runoff_differs = replay.latest.has_runoff.all() and all(outlook.is_rain for outlook in outlooks)
+    return (
+        np.array([each.model.needs.view != "whole" for each in rerun.settings.experts]) & only_runoff_differs
+    )
+
+
+def _with_runoff(
+    answer: ExpertForecasts, experts: Bools, given: ExpertForecasts, floor: Floats
+) -> ExpertForecasts:
+    """The `answer` to a future, in which these `experts` differ from the `given` one by the runoff."""
+    moved = np.maximum(given.forecasts + answer.runoff - given.runoff, floor)
+    return replace(answer, forecasts=np.where(experts[:, None, None], moved, answer.forecasts))
 
 
 def _completed(answer: ExpertForecasts, replay: Replay) -> ExpertForecasts:

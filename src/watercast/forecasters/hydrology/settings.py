@@ -14,7 +14,7 @@ class SearchSettings(Fitted):
     """Of the search for a catchment's parameters."""
 
     most_days: int = 3653  # that are calibrated on
-    most_steps: int = 17_520  # likewise: two years of hours
+    most_steps: int = 9500  # likewise: 13 months of hours; twice as many gain nothing
     fewest_days: int = 30  # with both rain and flow on record
     power: float = 0.6  # of the flows that are compared, so that floods do not outweigh all else
     # A forecast starts from the last reading, so the part of an error that lasts does it no harm.
