@@ -52,7 +52,8 @@ def _with_model_quantiles(
     total = sum(shares.values())
     weighted = sum(share * fillna(offsets[expert], 0.0) for expert, share in shares.items())
     of_models, of_errors = safe_divide(weighted, total), distribution.quantiles - distribution.median
-    say = np.minimum(total, _MOST_SAY)
+    # Where zero is the usual outcome, the past outcomes give the chance of any flow, which a spread cannot.
+    say = np.minimum(total, _MOST_SAY) * (distribution.median != 0)
     widest = _WIDEST_MONTHLY_SPREAD if calendar.step.cadence == "monthly" else _WIDEST_SPREAD
     limit = safe_divide(widest * _MOST_SAY * np.abs(of_models), say * (of_models[-1] > 0), np.inf)
     of_errors = np.clip(of_errors, -limit, limit)
