@@ -233,6 +233,10 @@ def _predict_whole_series(predictor: Predictor, view: History) -> tuple[Floats, 
         offsets = None if offsets is None else (offsets * view.yearly.factors).astype(np.float32)
     if view.response:
         forecast = forecast + view.response.flow[:, view.origin :]
+        # The model's spread is that of recent weeks' weather, which the coming weather may not be like.
+        recent = view.response.storminess[:, : view.origin][:, -view.calendar.memory :]
+        stormier = _storminess(view) / np.median(recent, axis=1, keepdims=True)
+        offsets = None if offsets is None else (offsets * stormier).astype(np.float32)
     return forecast, offsets
 
 

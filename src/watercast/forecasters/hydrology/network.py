@@ -175,7 +175,7 @@ def _starting_points(updated: Updated, tuning: NetworkSettings) -> Floats:
     It is less than all of it, since a monotone network can add to the effect of rain but not take from it.
     """
     rise = np.clip(updated.change, 0, _WIDEST_RISE)
-    return tuning.regression_share * updated.change + tuning.rise_spread * _STARTING_QUANTILES[:, None] * rise
+    return tuning.regression_share * updated.change + np.outer(tuning.rise_shares, rise)
 
 
 def _features(updated: Updated, place: int, count: int) -> Features:

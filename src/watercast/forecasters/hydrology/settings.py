@@ -14,7 +14,7 @@ class SearchSettings(Fitted):
     """Of the search for a catchment's parameters."""
 
     most_days: int = 3653  # that are calibrated on
-    most_steps: int = 9500  # likewise: 13 months of hours; twice as many gain nothing
+    most_steps: int = 17_520  # likewise: two years of hours
     fewest_days: int = 30  # with both rain and flow on record
     power: float = 0.6  # of the flows that are compared, so that floods do not outweigh all else
     # A forecast starts from the last reading, so the part of an error that lasts does it no harm.
@@ -49,9 +49,9 @@ class NetworkSettings(Fitted):
     """Of the network that corrects that regression."""
 
     regression_share: float = 0.6  # of the regression's change, that the network starts from
-    # Before training, each quantile takes this much more of a rise, for each usual error that it lies above
-    # the median. A short record holds too few floods to learn that their size is unsure.
-    rise_spread: float = 0.17
+    # Each quantile starts from this much more of a rise than the median. A short record holds too few floods
+    # to learn that their size is unsure. None may take away more than the `regression_share`.
+    rise_shares: tuple[float, ...] = (-0.55, -0.4, 0, 0.45, 0.75)
     batch: int = 256  # examples
     # The examples of one day repeat each other, so a short record is soon learned by heart.
     updates_a_day: tuple[float, float] = (0.4, 0.13)  # of any catchment's record: sub-daily, and daily
