@@ -21,7 +21,7 @@ def blocks(page, language):
 
 
 PAGES = [str(page.relative_to(ROOT)) for page in MANUAL if blocks(page, "(?:sh|python)")]
-MAY_BE_EMPTY = ("alerts.csv", "corrections.csv", "new_alerts.csv", "vintages.csv")
+MAY_BE_EMPTY = ("alerts.csv", "corrections.csv", "new_alerts.csv", "alert_history.csv", "vintages.csv")
 
 
 def write_power_download(path):

@@ -91,7 +91,7 @@ def test_when_a_series_is_renamed_then_the_store_is_as_if_it_had_always_had_that
     for name, table in expected.tables.items():
         pd.testing.assert_frame_equal(result.tables[name], table)
     assert result.panel.excluded.sum(axis=1).tolist() == [0, 48, 0]
-    assert result.alerts[["unique_id", "kind"]].to_numpy().tolist() == [["new", "burst"]]
+    assert result.alerts[["unique_id", "kind"]].to_numpy().tolist() == [["new", "burst"], ["West", "burst"]]
     for name in ("issued", "issued-weights", "vintages"):
         keys = ["run", "unique_id", "ds"]
         pd.testing.assert_frame_equal(tables[name][keys], expected_tables[name][keys])

@@ -25,7 +25,7 @@ class TestRule:
 
     share: float  # of the usual flow: the least change that counts
     deviations: float  # the least threshold, in standard deviations of the test's score
-    alert_share: float  # the test's part of the false alerts that are accepted
+    alert_share: float  # past peaks a month above its threshold; many are too small to be alerts
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,8 @@ class AlertSettings:
         WindowRule(hours=36, share=0.08, cap=0.12, deviations=2.5, alert_share=0.1),
     )
     drop_share: float = 0.2  # false drops that are accepted for each false burst: a drop loses no water
-    precision_power: float = (
-        0.25  # of its hours' precision, that scales a change; normal errors would take 0.5
-    )
-    cap_ratio: float = (
-        1.35  # times the least change, to which a cap is raised so that the change can be reached
-    )
+    precision_power: float = 0.25  # of its hours' precision, that scales a change; 0.5 trusts nights too much
+    cap_ratio: float = 1.35  # times the least change: a lower cap would put that change out of reach
 
     # Thresholds (thresholds.py, departures.py)
     threshold_days: int = 112  # of past scores: several false alerts' worth, and about one season

@@ -176,7 +176,9 @@ class AlertLog(Topic):
         return Table(title, rows, _MEASURES)
 
     def _began(self, alert: Alert) -> str:
-        return f"{'' if alert.kind in LIMIT_KINDS else 'that began '}{self._at(alert.start)}"
+        if alert.kind in LIMIT_KINDS:
+            return f"from {self._moment(alert.start)}"
+        return f"that began {self._at(alert.start)}"
 
     def _moment(self, position: int) -> str:
         return self._moments[position]

@@ -44,7 +44,8 @@ class NightFlow(Topic):
         if row in self._latest:
             lines = (survey.night_flow, survey.weekly_night_flow, self.leakage.best)
             figure = night_flow(series, self._days, *(each[row, -self.last_days :] for each in lines))
-            facts = [Fact(name, cell.text) for name, cell in self._cells(row, self._latest[row]).items()]
+            cells = self._cells(row, self._latest[row])
+            facts = [Fact(name, cell.text) for name, cell in cells.items() if name != "Excess"]
             yield Section(
                 "Night flow", [Facts(facts), Chart("night-flow", "Night by night", figure, _RANKING)]
             )
