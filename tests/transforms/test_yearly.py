@@ -71,8 +71,10 @@ def test_when_a_series_has_one_year_or_is_often_negative_then_it_has_no_pattern(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("freq", "horizon"), [("D", 30), ("h", 168)])
-def test_when_the_default_pool_forecasts_an_opening_then_its_bounds_cover_the_season(freq, horizon):
+@pytest.mark.parametrize(("freq", "horizon", "least_covered"), [("D", 30, 26), ("D", 7, 5), ("h", 168, 143)])
+def test_when_the_default_pool_forecasts_an_opening_then_its_bounds_cover_the_season(
+    freq, horizon, least_covered
+):
     times = times_until("2022-07-01", freq)
     values = noisy(pattern(times) * np.where(times.month.isin([6, 7, 8]), 4, 1))
     origin = times.get_loc(pd.Timestamp("2022-05-29"))
@@ -80,4 +82,6 @@ def test_when_the_default_pool_forecasts_an_opening_then_its_bounds_cover_the_se
     table = watercast.forecast(past, horizon=horizon, jobs=1).table
     outcomes = values[origin : origin + horizon]
     assert np.abs(table["forecast"] / outcomes - 1).mean() < 0.08
-    assert ((table["forecast-lo-95"] < outcomes) & (outcomes < table["forecast-hi-95"])).mean() > 0.85
+    assert (
+        (table["forecast-lo-95"] < outcomes) & (outcomes < table["forecast-hi-95"])
+    ).sum() >= least_covered

@@ -43,7 +43,8 @@ class WeatherAdjuster(Fitted):
     def views(self, history: History, *, level: bool) -> dict[View, History]:
         """The history as each view has it: "dry" is less the runoff, and "neutral" less outdoor use too.
 
-        Both are without the yearly pattern.
+        Both are without the yearly pattern, except the dry view of daily data: the KZ models that read it
+        have their own waves of the year, and do better with those.
 
         With `level`, the readings before a recent level shift are moved to the level after it. That is for
         forecasting; models are fitted on the shifts as they came.
@@ -51,8 +52,9 @@ class WeatherAdjuster(Fitted):
         dry = self._remove(history, None)
         neutral = self._remove(history, self.outdoor) if self.outdoor else dry
         if self.yearly:
-            dry = self.yearly.removed(dry)
-            neutral = self.yearly.removed(neutral) if self.outdoor else dry
+            neutral = self.yearly.removed(neutral)
+            if history.calendar.day > 1:
+                dry = self.yearly.removed(dry) if self.outdoor else neutral
         if level and self.follows_level_shifts and (offsets := shift_offsets(neutral)) is not None:
             dry = levelled(dry, offsets)
             neutral = levelled(neutral, offsets) if self.outdoor else dry
