@@ -41,6 +41,10 @@ def test_when_a_pages_examples_are_run_then_each_succeeds(page, tmp_path, monkey
     demand(4, 1).to_csv("inflow.csv", index=False)
     demand(5, 1, seed=1).rename(columns={"a": "heat"}).to_csv("weather.csv", index=False)
     write_power_download(Path("power.csv"))
+    months = pd.date_range("2020-01-01", periods=40, freq="MS")
+    pd.DataFrame({"month": months, "use": 100 - 20 * np.cos(months.month / 2)}).to_csv(
+        "monthly.csv", index=False
+    )
     write_river_downloads()
     Path("design.csv").write_text(blocks("docs/river-guide.md", "csv")[-1])
     sewage = (
