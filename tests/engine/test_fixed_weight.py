@@ -40,7 +40,7 @@ def test_when_best_is_backtested_then_it_is_the_default_and_a_share_of_one_run_a
     best = watercast.backtest(data, preset="best", origins=origins, **OPTIONS).table
     default = watercast.backtest(data, origins=origins, **OPTIONS).table
     assert sorted(asked) == [11 * 24, 12 * 24]
-    expected = 0.6 * default["forecast"] + 0.4 * best["chronos"]
+    expected = 0.7 * default["forecast"] + 0.3 * best["chronos"]
     assert np.isclose(best["forecast"], expected).mean() > 0.9  # the rest are limited
 
     alone = watercast.forecast(data, preset="best", origin=origins[1], **OPTIONS).table

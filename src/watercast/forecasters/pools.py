@@ -58,9 +58,9 @@ NEEDED: dict[str, Needed] = {
     "kz-sum": "unless rain drives",
     "chronos": "unless rain drives",
 }
-# A preset's models that cost too much to run at past origins. On development origins of twelve sets of demand
-# and sewer flow, any weight from 0.3 to 0.5 did about as well.
-FIXED_WEIGHTS = {"chronos": 0.4}
+# A preset's models that cost too much to run at past origins. On development origins of nine sets of demand,
+# weights of 0.2 and 0.3 did about as well, and 0.4 a little worse.
+FIXED_WEIGHTS = {"chronos": 0.3}
 
 _SLOW = ("boosting", "kz-boosting", "gr4j-network")  # left out of the preset `fast`
 PRESETS: dict[str, Pools] = {
