@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watercast.core.arrays import Floats, Ints, fillna, mean, median
+from watercast.core.calendar import FIRST_OFF, LAST_OFF, WORKING
 
 PAST_DAYS = 56
 _RECENT_DAYS = 14  # that give the centre, and the recent half of each statistic
@@ -26,15 +27,15 @@ _KINDS, _WEEKDAYS = 3, 7
 
 
 class DayInputs(NamedTuple):
-    """The network's inputs. Each has the axes (series, times of day), then its own, then the columns."""
+    """The network's inputs. Each has the axes (series, times of day), and then those that are named."""
 
-    times: Floats  # what is known of each time of day
-    past: Floats  # (past days): what makes a past day worth following
-    candidates: Floats  # (past days): the departures that the network averages
-    targets: Floats  # (target days): what is known of each slot to forecast
-    corrections: Floats  # (target days): further departures, which the network adds in part
-    relations: Floats  # (target days, relations, past days): how each past day stands to each target day
-    excluded: Floats  # (past days), without columns: 1 where there is no reading
+    times: Floats  # (columns): what is known of each time of day
+    past: Floats  # (columns, past days): what makes a past day worth following
+    candidates: Floats  # (columns, past days): the departures that the network averages
+    targets: Floats  # (target days, columns): what is known of each slot to forecast
+    corrections: Floats  # (target days, columns): further departures, which the network adds in part
+    relations: Floats  # (target days, columns, past days): how each past day stands to each target day
+    excluded: Floats  # (past days): 1 where there is no reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,101 +77,159 @@ class RecentDays:
 
         `kind` and `acts_as` are the calendar's labels of each cell, for the past days and then the future.
         """
-        departures, known, slots = self.departures, self.known, self.known.shape[1]
-        targets = PAST_DAYS + target_days
-        kinds = (kind[..., None] == np.arange(_KINDS)).astype(np.float32)
-        weekdays = (acts_as[..., None] == np.arange(_WEEKDAYS)).astype(np.float32)
-
-        # A departure is the week's level, plus the effects of its kind of day and its weekday, plus the rest.
-        week_level = _week_level(departures, known)
-        within_week = (departures - week_level).clip(-_OUTLIER, _OUTLIER)
-        kind_effect = _effects(within_week, known, kinds)
-        weekday_effect = _effects(within_week - kind_effect[..., :PAST_DAYS], known, weekdays)
-        residuals = (departures - kind_effect[..., :PAST_DAYS]) * known
-        day_level = _average(residuals, known, axis=1)
-        near, wide = (_around(residuals, known, reach) for reach in (1, max(slots // 12, 1)))
-        centre = ((self.centre - self.centre.mean(axis=1, keepdims=True)) / self.scale).astype(np.float32)
-        curvature = _around(centre, np.ones_like(centre), 1) - centre
-
-        size = np.maximum(mean(np.abs(self.centre), axis=1)[..., None], self.scale)
-        relative_shape = (self.centre / size).clip(-1, 4)
-        small = np.arcsinh(residuals)
-        times = _columns(
-            relative_shape,
-            np.arcsinh(centre) / 2,
-            np.arcsinh(curvature),
-            np.abs(np.arcsinh(curvature)),
-            np.log(self.scale / size) / 3,
-            np.log(slots) / 3,
-            _nearness(slots),
-            small[..., -_SPELLED_OUT_DAYS:],
-            known[..., -2:],
-            known.mean(axis=-1, keepdims=True),
-            _average(np.abs(kind_effect[..., :PAST_DAYS]), known),
-            _average(np.abs(weekday_effect[..., :PAST_DAYS]), known),
-            np.arcsinh(day_level[..., -_SPELLED_OUT_DAYS:]),
-            np.arcsinh(week_level[..., 3::7]),
-            _last_hours(small, known),
-            _roughness(small, known),
-            _roughness(np.arcsinh(day_level), known.max(axis=1, keepdims=True)),
-            _spread(np.abs(small - np.roll(small, 1, axis=1)), known * np.roll(known, 1, axis=1)),
-            _spread(np.abs(small), known),
+        parts, targets = _Parts.of(self, kind, acts_as), PAST_DAYS + target_days
+        curvature = _curvature(self)
+        return DayInputs(
+            times=_time_columns(self, parts, curvature),
+            past=_past_columns(parts, self.known),
+            candidates=_stacked(
+                self.departures, parts.residuals, parts.near, parts.wide, parts.day_level, axis=-2
+            ),
+            targets=_target_columns(parts, self.known, targets, kind, acts_as),
+            corrections=_corrections(parts, self.known, targets, curvature),
+            relations=_relations(targets, kind, acts_as),
+            excluded=1 - self.known,
         )
 
-        age = np.arange(PAST_DAYS, 0, -1, dtype=np.float32)
-        past = _stacked(
-            small,
-            np.abs(small),
-            np.arcsinh(wide),
-            np.arcsinh(day_level),
-            np.abs(np.arcsinh(residuals - day_level)),
-            _distance_from_latest(small, known),
-            _average(np.abs(small), known, axis=1),
-            np.log(age) / 2 - 1,
-            age / 28 - 1,
-            1 / age,
-            axis=-2,
-        )
-        candidates = _stacked(departures, residuals, near, wide, day_level, axis=-2)
+    @property
+    def shape(self) -> Floats:
+        """(series, times of day, 1): the centre less its mean, in scales."""
+        return ((self.centre - self.centre.mean(axis=1, keepdims=True)) / self.scale).astype(np.float32)
 
-        lead = np.minimum(target_days, _LONGEST_LEAD).astype(np.float32)
-        last_same_weekday = PAST_DAYS - 7 + target_days % 7
-        last_in_two_day_cycle = PAST_DAYS - 2 + target_days % 2
-        alternation = _average(small[..., -8:] * np.tile(np.array([1, -1], np.float32), 4), known[..., -8:])
-        latest = _last_hours(residuals - week_level, known)
-        corrections = _stacked(
-            kind_effect[..., targets],
-            weekday_effect[..., targets],
-            curvature,
-            latest[..., :1],
-            latest[..., 3:4],
+
+class _Parts(NamedTuple):
+    """What the departures are made of. Arrays broadcast to (series, times of day, days)."""
+
+    week_level: Floats
+    kind_effect: Floats  # for the future days too
+    weekday_effect: Floats  # likewise; beyond the effect of the day's kind
+    residuals: Floats  # the departures less the effect of their kind of day
+    compressed: Floats  # those through asinh, so that no outlier swamps the network
+    near: Floats  # their mean with the slots on either side
+    wide: Floats  # their mean over two hours on either side
+    day_level: Floats  # their mean over each day
+
+    @classmethod
+    def of(cls, days: RecentDays, kind: Ints, acts_as: Ints) -> "_Parts":
+        known = days.known
+        week_level = _week_level(days.departures, known)
+        within_week = (days.departures - week_level).clip(-_OUTLIER, _OUTLIER)
+        kind_effect = _effects(within_week, known, _one_hot(kind, _KINDS))
+        beyond_kind = within_week - kind_effect[..., :PAST_DAYS]
+        residuals = (days.departures - kind_effect[..., :PAST_DAYS]) * known
+        return cls(
+            week_level=week_level,
+            kind_effect=kind_effect,
+            weekday_effect=_effects(beyond_kind, known, _one_hot(acts_as, _WEEKDAYS)),
+            residuals=residuals,
+            compressed=np.arcsinh(residuals),
+            near=_around(residuals, known, 1),
+            wide=_around(residuals, known, max(known.shape[1] // 12, 1)),
+            day_level=_average(residuals, known, axis=1),
         )
-        target_columns = _stacked(
-            kind_effect[..., targets],
-            weekday_effect[..., targets],
-            small[..., last_same_weekday],
-            small[..., last_same_weekday - 7],
-            small[..., last_in_two_day_cycle],
-            alternation * (1 - 2 * (target_days % 2)),
-            np.roll(weekday_effect[..., targets], 1, axis=1),
-            np.roll(weekday_effect[..., targets], -1, axis=1),
-            np.log1p(lead) / 2,
-            lead == 0,
-            (lead == 0) * _nearness(slots)[:, 1:2],
-            *np.moveaxis(kinds[:, :, targets, 1:], -1, 0),
-            acts_as[..., targets] != acts_as[..., targets - 7],  # a holiday, now or a week before
-        )
-        lag = targets[:, None] - np.arange(PAST_DAYS)
-        relations = _stacked(
-            kinds[:, :, targets] @ kinds[:, :, :PAST_DAYS].mT,
-            weekdays[:, :, targets] @ weekdays[:, :, :PAST_DAYS].mT,
-            (kind[..., targets, None] > 0) == (kind[..., None, :PAST_DAYS] > 0),
-            lag % 2 == 0,
-            lag % 3 == 0,
-            lag % 7 == 0,
-            axis=-2,
-        )
-        return DayInputs(times, past, candidates, target_columns, corrections, relations, 1 - known)
+
+
+def _time_columns(days: RecentDays, parts: _Parts, curvature: Floats) -> Floats:
+    """Logarithms and compressed values are divided so that each column is of order one."""
+    known, compressed, slots = days.known, parts.compressed, days.known.shape[1]
+    size = np.maximum(mean(np.abs(days.centre), axis=1)[..., None], days.scale)
+    return _columns(
+        # The usual day, and where this time lies in it.
+        (days.centre / size).clip(-1, 4),
+        np.arcsinh(days.shape) / 2,
+        np.arcsinh(curvature),
+        np.abs(np.arcsinh(curvature)),
+        np.log(days.scale / size) / 3,
+        np.log(slots) / 3,
+        _nearness(slots),
+        # The last days at this time, how many were read, and how much the day of the week matters.
+        compressed[..., -_SPELLED_OUT_DAYS:],
+        known[..., -2:],
+        known.mean(axis=-1, keepdims=True),
+        _average(np.abs(parts.kind_effect[..., :PAST_DAYS]), known),
+        _average(np.abs(parts.weekday_effect[..., :PAST_DAYS]), known),
+        # The level of the last days, of each week and of the last hours.
+        np.arcsinh(parts.day_level[..., -_SPELLED_OUT_DAYS:]),
+        np.arcsinh(parts.week_level[..., 3::7]),
+        _last_hours(compressed, known),
+        # How much changes from day to day, at this time and in the level, and from slot to slot.
+        _roughness(compressed, known),
+        _roughness(np.arcsinh(parts.day_level), known.max(axis=1, keepdims=True)),
+        _spread(np.abs(compressed - np.roll(compressed, 1, axis=1)), known * np.roll(known, 1, axis=1)),
+        _spread(np.abs(compressed), known),
+    )
+
+
+def _past_columns(parts: _Parts, known: Floats) -> Floats:
+    """How unusual each past reading and its day were, and their age on three scales."""
+    compressed, age = parts.compressed, np.arange(PAST_DAYS, 0, -1, dtype=np.float32)
+    return _stacked(
+        compressed,
+        np.abs(compressed),
+        np.arcsinh(parts.wide),
+        np.arcsinh(parts.day_level),
+        np.abs(np.arcsinh(parts.residuals - parts.day_level)),
+        _distance_from_latest(compressed, known),
+        _average(np.abs(compressed), known, axis=1),
+        np.log(age) / 2 - 1,
+        age / 28 - 1,
+        1 / age,
+        axis=-2,
+    )
+
+
+def _target_columns(parts: _Parts, known: Floats, targets: Ints, kind: Ints, acts_as: Ints) -> Floats:
+    """What the week and a two-day cycle suggest for each slot to forecast, its lead and its kind of day."""
+    compressed, ahead, weekday_effect = (
+        parts.compressed,
+        targets - PAST_DAYS,
+        parts.weekday_effect[..., targets],
+    )
+    lead = np.minimum(ahead, _LONGEST_LEAD).astype(np.float32)
+    last_same_weekday, last_in_two_day_cycle = PAST_DAYS - 7 + ahead % 7, PAST_DAYS - 2 + ahead % 2
+    signs = np.tile(np.array([1, -1], np.float32), 4)
+    alternation = _average(compressed[..., -len(signs) :] * signs, known[..., -len(signs) :])
+    return _stacked(
+        parts.kind_effect[..., targets],
+        weekday_effect,
+        compressed[..., last_same_weekday],
+        compressed[..., last_same_weekday - 7],
+        compressed[..., last_in_two_day_cycle],
+        alternation * (1 - 2 * (ahead % 2)),
+        np.roll(weekday_effect, 1, axis=1),
+        np.roll(weekday_effect, -1, axis=1),
+        np.log1p(lead) / 2,
+        lead == 0,
+        (lead == 0) * _nearness(known.shape[1])[:, 1:2],
+        kind[..., targets] == FIRST_OFF,
+        kind[..., targets] == LAST_OFF,
+        acts_as[..., targets] != acts_as[..., targets - 7],  # a holiday, now or a week before
+    )
+
+
+def _corrections(parts: _Parts, known: Floats, targets: Ints, curvature: Floats) -> Floats:
+    """The effects of the target's day, the smoothing of the centre, and the latest departures."""
+    latest = _last_hours(parts.residuals - parts.week_level, known)
+    last_slot, last_four_hours = (latest[..., [_LAST_HOURS.index(hours)]] for hours in (0, 4))
+    effects = parts.kind_effect[..., targets], parts.weekday_effect[..., targets]
+    return _stacked(*effects, curvature, last_slot, last_four_hours)
+
+
+def _relations(targets: Ints, kind: Ints, acts_as: Ints) -> Floats:
+    """Whether two days share a kind, a weekday, being a day off, or a place in a cycle of 2, 3 or 7 days."""
+    lag = targets[:, None] - np.arange(PAST_DAYS)
+    labels = kind, acts_as, kind != WORKING
+    same_label = (label[..., targets, None] == label[..., None, :PAST_DAYS] for label in labels)
+    return _stacked(*same_label, *(lag % cycle == 0 for cycle in (2, 3, 7)), axis=-2)
+
+
+def _curvature(days: RecentDays) -> Floats:
+    """(series, times of day, 1): what smoothing over three slots would add to the centre, which is noisy."""
+    return _around(days.shape, np.ones_like(days.shape), 1) - days.shape
+
+
+def _one_hot(labels: Ints, count: int) -> Floats:
+    return (labels[..., None] == np.arange(count)).astype(np.float32)
 
 
 def _average(values: Floats, weights: Floats, axis: int = -1) -> Floats:
