@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,6 @@ import pandas as pd
 import pytest
 from synthetic import MONDAY, WEEK, panel, pattern, record
 
-from watercast.cleaning import WeatherResponse
 from watercast.core.grid import Span
 from watercast.forecasters import MODELS
 from watercast.forecasters.base import Quantiles
@@ -71,16 +69,6 @@ def test_when_a_series_is_zero_or_absent_then_it_stays_so_and_its_neighbour_is_u
     together = answer([values, 0 * values, np.nan * values]).median
     np.testing.assert_allclose(together[0], answer(values).median[0], rtol=1e-4)
     assert (together[1] == 0).all() and np.isnan(together[2]).all()
-
-
-def test_when_a_series_has_runoff_then_it_gets_the_median_and_no_bounds():
-    history = record(panel(noisy(np.tile(USUAL, (2, 1))))).history(9 * WEEK, WEEK)
-    storminess = np.ones((2, 10 * WEEK))
-    storminess[1, 100] = 3
-    response = WeatherResponse(0 * storminess, storminess, known_ahead=True, runoff=True)
-    given = MODELS["similar-days"](replace(history, response=response))
-    assert np.isfinite(given.median).all() and np.isfinite(given.values[:, 0]).all()
-    assert np.isnan(given.values[[0, -1], 1]).all()
 
 
 def test_when_one_hour_is_never_read_then_its_forecast_lies_near_its_neighbours():

@@ -136,3 +136,18 @@ def test_when_demand_ignores_the_rain_then_the_result_never_mentions_the_water_b
     result = watercast.forecast(data, **OPTIONS | {"horizon": 24})
 
     assert not WATER_BALANCE & {*result.weights["model"], *result.left_out["model"]}
+
+
+def test_when_a_model_of_dry_weather_flow_gives_quantiles_then_a_storm_still_widens_them():
+    data = sewer(weeks=8).data
+    storm = pd.DataFrame(
+        {"time": data["time"].iloc[-48:], "scenario": "storm", RAIN: 4.0 * (np.arange(48) // 6 == 4)}
+    )
+
+    result = watercast.forecast(
+        data, target="inflow", known_ahead="all", horizon=48, models="similar-days", scenarios=storm
+    )
+
+    table = result.tables["scenario_forecast"]
+    widths = (table["forecast-hi-80"] - table["forecast-lo-80"]).to_numpy()
+    assert widths[table["forecast"].argmax()] > 5 * widths[:24].mean()

@@ -5,7 +5,7 @@ features that rise with the rain (see `features`), so more rain never gives less
 5% less than boosted trees under the same constraint, and 3% less than trees without it.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -47,25 +47,28 @@ class GR4JNetwork:
         all_examples = history.shared(past_examples, self.updating)
         if not all_examples:
             return FittedGR4J([])
+        day = history.calendar.day
+        days = sum(np.isfinite(each.updated.rows.past.flow).sum() for each in all_examples) / day
+        updates = min(self.steps, int(self.tuning.updates_a_day[day == 1] * days) + 1)
+        untrained = self.tuning.rise_updates / (self.tuning.rise_updates + updates)
+        tuning = replace(self.tuning, rise_shares=tuple(untrained * each for each in self.tuning.rise_shares))
+
         count = len(all_examples)
         features = [_features(each.updated, place, count) for place, each in enumerate(all_examples)]
         parts = [
-            _TrainingRows.of(examples, columns, self.tuning, self.updating.flow_weighting)
+            _TrainingRows.of(examples, columns, tuning, self.updating.flow_weighting)
             for examples, columns in zip(all_examples, features, strict=True)
         ]
         rows = _TrainingRows(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
         encoding = _Encoding.of(rows.table)
 
-        day = history.calendar.day
-        days = sum(np.isfinite(each.updated.rows.past.flow).sum() for each in all_examples) / day
-        updates = min(self.steps, int(self.tuning.updates_a_day[day == 1] * days) + 1)
         standard_rows = rows._replace(table=encoding.standard(rows.table))
         return FittedGR4JNetwork(
             models=[each.model for each in all_examples],
             record_log_flows=[float(each.updated.log_flow.max()) for each in all_examples],
             encoding=encoding,
             layers=self._train(standard_rows, len(features[0].rising), updates),
-            tuning=self.tuning,
+            tuning=tuning,
         )
 
     def _train(self, rows: "_TrainingRows", rising_count: int, updates: int) -> list[Floats]:

@@ -52,6 +52,7 @@ class NetworkSettings(Fitted):
     # Each quantile starts from this much more of a rise than the median. A short record holds too few floods
     # to learn that their size is unsure. None may take away more than the `regression_share`.
     rise_shares: tuple[float, ...] = (-0.55, -0.4, 0, 0.45, 0.75)
+    rise_updates: int = 800  # of training, at which those shares are halved
     batch: int = 256  # examples
     # The examples of one day repeat each other, so a short record is soon learned by heart.
     updates_a_day: tuple[float, float] = (0.4, 0.13)  # of any catchment's record: sub-daily, and daily

@@ -31,9 +31,6 @@ class SimilarDays(FitFree, Fitted):
         day = history.calendar.day
         times = max(count for count in range(1, _MOST_TIMES + 1) if day % count == 0)
         quantiles = _forecast(history, times)
-        if history.response:  # the spread of the dry-weather flow says nothing of a storm's
-            has_runoff = (history.response.storminess > 1).any(axis=1)
-            quantiles[np.ix_(np.not_equal(PROBABILITIES, 0.5), has_runoff)] = np.nan
         if times == day:
             return Quantiles(PROBABILITIES, quantiles[..., : history.horizon])
         median, bin_size = quantiles[PROBABILITIES.index(0.5)], day // times
