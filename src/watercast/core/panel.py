@@ -74,9 +74,8 @@ class Panel:
     units: tuple[str, ...]  # one per series; empty where unknown
     covariates: tuple[Covariate, ...] = ()
     excluded: Bools | None = None  # like `values`: periods that nothing may learn from
-    totalisers: tuple[
-        str, ...
-    ] = ()  # series that count up like a meter's register, and were read as they are
+    totalisers: tuple[str, ...] = ()  # series that count up like a meter's register, read as they are
+    place: str = ""  # what all the series are of, such as a lone town; it is no part of their ids
 
     def __post_init__(self) -> None:
         self.values.setflags(write=False)

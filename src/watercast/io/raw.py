@@ -27,6 +27,7 @@ class Raw:
     time_names: tuple[str, ...]
     id_names: tuple[str, ...]
     offsets: bool = False  # whether any time states its own
+    place: str = ""  # what all the data is of, if a column names it and none is an id
 
 
 def load_raw(data: Any, options: ReadOptions, log: Log, reader: Reader = read_blocks) -> Raw:
@@ -41,6 +42,7 @@ def load_raw(data: Any, options: ReadOptions, log: Log, reader: Reader = read_bl
     if not records:
         raise InputError("every value is missing.", "Check the export.", source=blocks[0].source)
     present = {variable.name for some in records for variable in some.variables}
+    places = {block.place for block in blocks}
     return Raw(
         records,
         tuple(dict.fromkeys(v.name for block in blocks for v in block.variables if v.name in present)),
@@ -51,4 +53,5 @@ def load_raw(data: Any, options: ReadOptions, log: Log, reader: Reader = read_bl
         tuple(dict.fromkeys(name for block in blocks for name in block.time_names)),
         tuple(dict.fromkeys(name for block in blocks for name in block.id_names)),
         any(block.stamps.offsets is not None or block.stamps.zone is not None for block in blocks),
+        places.pop() if len(places) == 1 else "",
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -40,6 +40,12 @@ class Reading:
     id_columns: tuple[str, ...]
     series: tuple[Series, ...]  # the id and the column behind each of the panel's
     unselected: tuple[Series, ...] = ()  # those that --only left out
+
+    def with_place_as_id(self) -> "Reading":
+        """The reading in which a lone series also answers to the name of its place. It keeps its own name."""
+        if len(self.series) > 1 or not self.panel.place:
+            return self
+        return replace(self, series=(replace(self.series[0], id=self.panel.place),))
 
 
 def read(data: Any, options: ReadOptions) -> Reading:
@@ -103,7 +109,7 @@ def assemble(
 
     names = tuple(one.name for one in series)
     kept = set(names)
-    panel = Panel(names, values, grid, found.units, covariates, excluded, found.registers)
+    panel = Panel(names, values, grid, found.units, covariates, excluded, found.registers, raw.place)
     log.remarks += idle_on_panel(panel, options, placement.resampled, aligned=bool(apart or files))
     return Reading(
         panel,

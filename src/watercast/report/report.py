@@ -56,7 +56,9 @@ class Report:
         if name not in by_name:
             raise InputError(f'There is no series "{name}".', suggestion(name, by_name))
         own = charts_in(self.sections(by_name[name]))
-        titled = {key: replace(chart, title=f"{name}: {chart.title}") for key, chart in own.items()}
+        titled = {
+            key: replace(chart, title=f"{by_name[name].title}: {chart.title}") for key, chart in own.items()
+        }
         return titled | charts_in([*self.across, *self.closing])
 
     def figure(self, series_name: str | None, name: str | None) -> "go.Figure":

@@ -25,12 +25,18 @@ class ReportSeries:
     unit: str
     row: int
     points: int
+    place: str = ""  # as in `Panel`
 
     @classmethod
     def each(cls, panel: Panel) -> list["ReportSeries"]:
         """The panel's series, in its order."""
         points = min(max(_PAGE_POINTS // len(panel.ids), 600), 20_000)
-        return [cls(name, panel.units[row], row, points) for row, name in enumerate(panel.ids)]
+        return [cls(name, panel.units[row], row, points, panel.place) for row, name in enumerate(panel.ids)]
+
+    @property
+    def title(self) -> str:
+        """The name, after that of the place if there is one."""
+        return f"{self.place}: {self.name}" if self.place else self.name
 
     def amount(self, value: float) -> str:
         """A value with the unit."""

@@ -60,6 +60,17 @@ def id_columns(
     )
 
 
+def sole_place(table: SourceTable) -> str:
+    """The one name in the first column of text that is headed like an id, such as a lone town's; or "".
+
+    Such a column tells no series apart, so it is not an id, and the series keeps its header as its name.
+    """
+    for column in table.columns:
+        if _is_named(column) and _is_text(column) and len(names := set(_labels(column)[1]) - {""}) == 1:
+            return names.pop()
+    return ""
+
+
 def keys_of(table: SourceTable, columns: Sequence[Column]) -> Keys:
     """The ids in these columns, joined by " / ", in order of appearance."""
     codes: Ints = np.zeros(len(table.rows), np.int64)

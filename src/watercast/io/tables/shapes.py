@@ -15,7 +15,7 @@ from watercast.io.tables import legends
 from watercast.io.tables.across import PERIOD, lengthen, unfold
 from watercast.io.tables.codes import CodeFinder
 from watercast.io.tables.header import LayoutError, is_unnamed
-from watercast.io.tables.ids import Keys, check_spellings, id_columns, keys_of
+from watercast.io.tables.ids import Keys, check_spellings, id_columns, keys_of, sole_place
 from watercast.io.tables.numbers import NumberReader, Variable
 from watercast.io.tables.quality import find_quality_columns, opc_da_schemes, without_unfit
 from watercast.io.tables.table import Column, SourceTable
@@ -43,6 +43,7 @@ class ValueBlock:
     units: dict[str, str]  # by id, from a column of units
     labels: tuple[Column, ...] = ()  # the other columns that could tell rows of one time apart
     may_repeat: bool = False  # whether the user allows many rows of one series to share a time
+    place: str = ""  # what all the rows are of, if a column names it and none is an id
 
 
 Reader = Callable[[SourceTable, ReadOptions, DateOrder, Log], list[ValueBlock]]
@@ -130,6 +131,7 @@ class _BlockReader:
             units,
             tuple(column for column in table.columns if column.name not in measured),
             self.options.average_repeats,
+            "" if ids else sole_place(table),
         )
 
     def _is_evident_id(self, column: Column) -> bool:
