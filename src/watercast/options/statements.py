@@ -11,11 +11,22 @@ from watercast.options.kinds import plain_text
 _STATEMENT = re.compile(
     r"""(?P<amount>[-+]?(?:\d+\.?\d*|\.\d+)) \s*
         (?P<unit>%|(?!(?:by|from|in)\s)[^\W\d].*?)?
-        (?:\s*(?:a|per|/)\s*(?:head|person|capita))?
-        (?:(?<=%)\s*(?:a|per|/)\s*(?:year|yr))?
-        (?:\s+(?:by|from|in)\s+(?P<year>[12]\d{3}))?""",
+        (?:\s*\b(?P<word>by|from|in)\s+(?P<year>[12]\d{3}))?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PER = r"\s*(?:\ba\s|\bper\s|/)\s*"
+# Other ways to write the same thing, and what replaces each, in this order.
+_SPELLINGS = {
+    "[\N{MINUS SIGN}\N{EN DASH}]": "-",
+    r"(?<=\d),(?=\d\d?(?!\d))": ".",  # a decimal comma; before three digits it could mark thousands
+    r"(?<=\d)\s(?=\d{3}(?!\d))": "",  # a space between thousands
+    r"\s*per\s?cent\b": "%",
+    rf"%(?:{_PER}(?:year|yr|y|annum|a)\b|\s*(?:p\.?a\b\.?|annually|yearly))": "%",
+    r"(?<![a-z])l(?:pcd|cd|pd|/h/d)\b": "L/d",  # litres per capita (or head) and day
+    r"(?<![a-z])gp?cd\b": "gal/d",
+    rf"{_PER}(?:head|person|capita|inhabitant|cap|hd|p|c)\b": "",
+    r"\b(?:starting|beginning)(?: in| from)?\b": "from",
+}
 _FASTEST_RATE = 25  # per cent a year. More is taken for the whole change, or a slip
 
 Form = Literal["rate", "target", "load"]
@@ -65,9 +76,9 @@ class Statements(Option[str | Mapping[Any, str | Iterable[str]] | Iterable[str],
             yield self._read(region, text)
 
     def _read(self, region: str, text: str) -> Statement:
-        if found := _STATEMENT.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-")):
+        if found := _STATEMENT.fullmatch(_respelled(text)):
             amount, unit, year = float(found["amount"]), found["unit"] or "", int(found["year"] or 0)
-            says_from = bool(re.search(r"\sfrom\s", text, re.IGNORECASE))
+            says_from = (found["word"] or "").lower() == "from"
             fits = {
                 "rate": unit == "%" and not year and abs(amount) <= _FASTEST_RATE,
                 "target": bool(year) and not says_from and amount > (-100 if unit == "%" else 0),
@@ -77,3 +88,9 @@ class Statements(Option[str | Mapping[Any, str | Iterable[str]] | Iterable[str],
                 if fits[form]:
                     return Statement(region.strip(), amount, unit, year, form)
         raise self.error(f'"{text}" is not an assumption that will do.', self.remedy)
+
+
+def _respelled(text: str) -> str:
+    for spelling, usual in _SPELLINGS.items():
+        text = re.sub(spelling, usual, text, flags=re.IGNORECASE)
+    return text.strip()
