@@ -51,9 +51,22 @@ def test_when_growth_has_been_slowing_then_it_goes_on_slowing():
     assert yearly_rate(growth[None, :30].cumsum(axis=1))[0] == pytest.approx(growth[30:].mean(), rel=0.1)
 
 
+def test_when_readings_are_five_years_apart_then_the_outlook_counts_the_years_between():
+    values = np.random.default_rng(0).normal(0.015, 0.01, (40, 31)).cumsum(axis=1)
+    yearly, census = outlook(values, 51, 1), outlook(values[:, ::5], 11, 1, period_years=5)
+    assert np.abs(census.values - yearly.values[:, ::5])[:, -1].mean() < 0.02  # of a change of 0.3
+    assert census.std[:, -1].mean() == pytest.approx(0.01 * np.sqrt(20), rel=0.25)
+
+
 def test_when_a_level_has_jumped_once_then_that_is_no_trend():
     values = noisy_lines([0], 15, 0.01) + 0.7 * (np.arange(15) >= 11)
     assert abs(yearly_rate(values)[0]) < 0.004
+    jumped, smooth = (outlook(each, 35, 1).std[0, -1] for each in (values, noisy_lines([0], 15, 0.01)))
+    assert jumped < 2 * smooth
+
+
+def test_when_a_level_goes_up_and_down_by_turns_then_its_falls_are_no_outliers():
+    assert abs(yearly_rate(np.array([[0, 0.06] * 4]))[0]) < 0.004
 
 
 def test_when_one_series_is_constant_and_one_has_ended_then_each_goes_on_from_its_own_last_value():

@@ -8,6 +8,8 @@ from scipy import stats
 
 import watercast
 from watercast.cli import main
+from watercast.options.declare import options_of
+from watercast.options.planning import PlanOptions
 
 
 def town(years, people_rate=0.01, per_head_rate=0.0, noise=0.005, seed=0):
@@ -75,7 +77,7 @@ def test_when_series_are_random_walks_then_a_year_ahead_next_to_nothing_is_lost_
     steps = 0.03 * np.random.default_rng(0).standard_t(3, (18, 40))
     data = pd.DataFrame(np.exp(steps.cumsum(axis=0))).add_prefix("town ").assign(year=range(2000, 2018))
     errors = watercast.backtest(data, horizon=1).summary.set_index("model")["mape"]
-    assert errors["forecast"] < 1.02 * errors["naive"]
+    assert errors["forecast"] < 1.003 * errors["naive"]
 
 
 @pytest.mark.slow
@@ -196,6 +198,68 @@ def test_when_one_region_is_planned_then_its_assumption_still_finds_it(regions):
     only = {"only": "A"} if len(regions) > 1 else {}
     result = watercast.plan(data, target="use", growth=dict.fromkeys(regions, "3%"), horizon=1, **only)
     assert result.table["forecast"].tolist() == pytest.approx([1.03 * LAST])
+
+
+def test_when_a_lone_town_is_named_in_a_column_then_the_plan_knows_it_by_that_name_and_keeps_its_id():
+    data, options = TOWN.assign(region="North"), {"target": "use", "horizon": 1}
+    capacities = pd.DataFrame({"region": ["South", "North"], "capacity": [1, 20_000]})
+    scenarios = pd.concat([FUTURE.assign(region="South", population=70_000), FUTURE.assign(region="North")])
+    result = watercast.plan(data, capacities=capacities, scenarios=scenarios, **options)
+    assert result.table.loc[0, ["unique_id", "capacity", "population"]].tolist() == [
+        "use (m3/d)",
+        20_000,
+        60_000,
+    ]
+    assert result.headline.startswith("Plan for North")
+    assert "<h2><bdi>North: use (m3/d)" in result.to_html()
+    with refused('no region "South"'):
+        watercast.plan(data, growth="South=2%", **options)
+
+
+@pytest.mark.slow
+def test_when_readings_are_five_years_apart_then_the_range_is_about_as_wide_as_from_every_year():
+    data = town(36).drop(columns="population")
+    yearly, census = (watercast.forecast(each, horizon="20y").table.iloc[-1] for each in (data, data[::5]))
+    assert census["forecast"] == pytest.approx(yearly["forecast"], rel=0.04)
+    widths = [np.log(each["forecast-hi-80"] / each["forecast"]) for each in (yearly, census)]
+    assert 0.9 < widths[1] / widths[0] < 1.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("horizon", [10, 20])
+def test_when_a_merger_has_held_for_a_year_then_the_range_is_much_as_without_it(horizon):
+    merged = town(15)
+    merged.loc[13:, ["use (m3/d)", "population"]] *= 2
+    table, usual = (
+        watercast.forecast(each, target="use", horizon=horizon).table for each in (merged, town(15))
+    )
+    for column in ("forecast", "forecast-lo-80", "forecast-hi-80"):
+        np.testing.assert_allclose(table[column], 2 * usual[column], rtol=0.1)
+
+
+def test_when_a_load_starts_between_two_censuses_then_it_counts_from_the_next():
+    options = {"target": "use", "models": "naive", "horizon": 1}
+    table = watercast.plan(town(11)[::5], new_load="500 from 2012", **options).table
+    assert table["forecast"].tolist() == pytest.approx([town(11).iloc[-1, 1] + 500])
+
+
+@pytest.mark.parametrize(
+    ("option", "usual", "others"),
+    [
+        (
+            "growth",
+            "-1.5%",
+            ["-1,5 %", "\N{EN DASH}1.5% p.a.", "-1.5 per cent a year", "-1.5%/a", "-1.5% annually"],
+        ),
+        ("per_head", "130 L/d by 2040", ["130 lpcd by 2040", "130 L/h/d by 2040", "130 L/person/d BY 2040"]),
+        ("per_head", "60 gal/d by 2040", ["60 GPCD by 2040", "60 gal/d per head by 2040"]),
+        ("new_load", "1500 m3/h from 2030", ["1 500 m3/h from 2030", "1500m3/h starting in 2030"]),
+        ("new_load", "1.5 m3/a from 2030", ["1,5 m3/a in 2030"]),
+    ],
+)
+def test_when_an_assumption_is_spelled_another_way_then_it_means_the_same(option, usual, others):
+    declared = options_of(PlanOptions)[option]
+    assert declared.as_texts(declared.convert(others)) == len(others) * [usual]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ The numbers were chosen on the panels that docs/annual.md names.
 import numpy as np
 
 from watercast.core.arrays import Floats, Ints, arrived, fillna, linear_reservoir, mean, safe_divide
-from watercast.features.growth.leads import lead_kernel, lead_years
+from watercast.features.growth.pooling import lead_kernel, lead_years
 
 _MEMORY_YEARS = 4  # after which an error counts for 1/e
 _LEAD_POWER = 0.8  # errors grow about as this power of the lead, which is taken out before they are shared
@@ -39,15 +39,18 @@ def horizon_weights(
         return _MEMORY_YEARS * np.moveaxis(faded, -1, 0) @ lead_kernel(years)
 
     error, pool_error, evidence = map(remembered, (fillna(errors, 0.0), pool_errors, is_known * 1.0))
-    as_the_pool = _PRIOR_YEARS * safe_divide(pool_error, evidence, 0.0)
-    excess = np.log(safe_divide(error + as_the_pool, pool_error + as_the_pool, 1.0))
+
+    # An expert's excess is the logarithm of its error over the pool's, trusted as far as there is evidence.
+    prior_error = _PRIOR_YEARS * safe_divide(pool_error, evidence, 0.0)
+    excess = np.log(safe_divide(error + prior_error, pool_error + prior_error, 1.0))
     own_trust = evidence / (evidence + _OWN_HALF_TRUST)
-    own = own_trust * excess
+    own_excess = own_trust * excess
 
     # The panel's excess is the mean of its series', with one more that shows no difference.
-    longest = evidence.max(axis=2, keepdims=True)
-    panel = own.sum(axis=2, keepdims=True) / (own_trust.sum(axis=2, keepdims=True) + 1)
-    panel *= longest / (longest + _PANEL_HALF_TRUST)
+    most_evidence = evidence.max(axis=2, keepdims=True)
+    panel_excess = own_excess.sum(axis=2, keepdims=True) / (own_trust.sum(axis=2, keepdims=True) + 1)
+    panel_excess *= most_evidence / (most_evidence + _PANEL_HALF_TRUST)
 
-    weights = priors * np.exp(-_OWN_SHARPNESS * own - _PANEL_SHARPNESS * panel) * np.isfinite(experts)
+    penalty = _OWN_SHARPNESS * own_excess + _PANEL_SHARPNESS * panel_excess
+    weights = priors * np.exp(-penalty) * np.isfinite(experts)
     return safe_divide(weights, weights.sum(axis=1, keepdims=True), 0.0)

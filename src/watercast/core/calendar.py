@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from watercast.core.arrays import Bools, Floats, Ints, ceil_divide, safe_divide
 from watercast.core.days_off import SATURDAY, SUNDAY, WEDNESDAY, DayFlags, DaysOff
-from watercast.core.grid import DAY, Grid, Span
+from watercast.core.grid import DAY, YEAR, Grid, Span
 
 _CYCLES_AFTER = 21  # that a calendar reaches past its last position, for features that look ahead
 _MEMORY_DAYS = 56  # of silence, after which a series is no longer forecast
@@ -62,6 +62,11 @@ class Calendar:
     def season(self) -> int:
         """Slots after which the series should repeat itself: a week, a year, or 1."""
         return 7 * self.period if self.daily else self.period
+
+    @property
+    def years_apart(self) -> int:
+        """Years from one slot to the next if that is several, as in a census; otherwise 1."""
+        return max(round(self.step.seconds / YEAR), 1)
 
     def hours(self, count: float) -> int:
         """Slots in `count` hours, at least one."""

@@ -8,6 +8,7 @@ import numpy as np
 from watercast.combine.boa import BOA, aggregate
 from watercast.combine.by_horizon import horizon_weights
 from watercast.combine.fixed import limited_weight
+from watercast.combine.next_year import share_of_move
 from watercast.combine.performance import PerformanceSettings, performance_weights
 from watercast.combine.selection import choose
 from watercast.combine.stepwise import select
@@ -93,6 +94,16 @@ class Combination:
         if self.learned:
             return self.learned.disagreement(experts)
         return (self.weights * fillna(np.abs(experts - self.forecasts[:, None]), 0.0)).sum(axis=1)
+
+    def cautious_next_year(self, experts: Floats, outcomes: Floats) -> "Combination":
+        """The combination drawn towards the first expert, which is last year's value, at the first lead."""
+        last_values = experts[:, 0, :, 0]
+        share = share_of_move(self.forecasts[..., 0], last_values, outcomes[..., 0])
+        share = np.where(np.isnan(last_values), 1, share)
+        weights = self.weights.copy()
+        weights[..., 0] *= share[:, None]
+        weights[:, 0, :, 0] += 1 - share
+        return Combination.of(experts, weights)
 
     def with_fixed(
         self, expert: int, weight: float, latest: Floats, outcomes: Floats, giving_way: Bools

@@ -166,9 +166,10 @@ def _combined(
     if (ever_forecast := np.isfinite(experts[..., 0]).sum(axis=(0, 2))[in_pool] > 0).any():
         in_pool = in_pool[ever_forecast]  # the others would only cost time
     is_skipped = np.isin(window.targets(experts.shape[-1]), calendar.slots[list(settings.skipped)])
+    teaching = np.where(is_skipped[:, None], np.nan, outcomes)
     of_pool = combine(
         experts[:, in_pool],
-        np.where(is_skipped[:, None], np.nan, outcomes),
+        teaching,
         window.spacing,
         np.array([settings.experts[index].prior for index in in_pool]),
         prior_multipliers[:, in_pool, :, None],
@@ -178,6 +179,8 @@ def _combined(
     weights = np.zeros(experts.shape)
     weights[:, in_pool] = of_pool.weights
     combined = Combination(of_pool.forecasts, weights)
+    if settings.is_cautious_next_year:
+        combined = combined.cautious_next_year(experts, teaching)
 
     # A pretrained model errs like the statistical ones, so it takes nothing from the models of a catchment.
     giving_way = np.array([expert.needed != "where rain drives" for expert in settings.experts])

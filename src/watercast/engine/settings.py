@@ -117,6 +117,14 @@ class PipelineSettings:
         """Of the experts that run only where a forecast is issued, by their position among `experts`."""
         return {index: each.fixed_weight for index, each in enumerate(self.experts) if each.fixed_weight}
 
+    @property
+    def is_cautious_next_year(self) -> bool:
+        """Whether annual weights at the first lead fall back on `naive`, which must be a full member."""
+        first, combination = self.experts[0], self.combination
+        has_naive = first.name == NAIVE.name and first in self.pool and first.prior > _FALLBACK_PRIOR
+        is_annual = self.horizon.grid.step.cadence == "annual"
+        return has_naive and is_annual and combination.by_horizon and not combination.choose
+
     @cached_property
     def _season_is_year(self) -> bool:
         calendar = Calendar.of(self.horizon.grid, 1, DaysOff())

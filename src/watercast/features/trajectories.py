@@ -20,6 +20,7 @@ from watercast.core.arrays import (
     resize,
     safe_divide,
 )
+from watercast.core.calendar import Calendar
 from watercast.features.growth.outlook import FEWEST_TO_POOL, Outlook, outlook
 
 DAMPING = 0.9  # the share of a year's growth that carries into the next
@@ -37,21 +38,27 @@ class Trajectories:
 
     values: Floats  # (series, slots): NaN before the first reading, and projected after the last
     known: Floats  # like `values`, but NaN after the last reading too
-    season: int  # slots in a year
+    calendar: Calendar
     logged: Bools  # (series, 1)
     size: Floats  # (series, 1)
     seasonal: Floats  # (series, season), beginning with the slot of `values[:, 0]`
 
     @classmethod
-    def of(cls, readings: Floats, season: int) -> Self:
+    def of(cls, readings: Floats, calendar: Calendar) -> Self:
         """The trajectories of `readings`, (series, slots), which are NaN where there is none."""
         size = fillna(mean(np.abs(readings)), 1.0)[:, None]
         size[size == 0] = 1
         logged = (readings <= _NEAR_ZERO * size).sum(axis=1, keepdims=True) == 0
         scaled = np.where(logged, np.log(np.where(readings > 0, readings, np.nan)), readings / size)
+        season = calendar.season
         seasonal, length = _seasonal(scaled, season), readings.shape[1]
         known = interpolate(scaled - seasonal[:, np.arange(length) % season])
-        return cls(projected(known, length, season), known, season, logged, size, seasonal)
+        return cls(projected(known, length, calendar), known, calendar, logged, size, seasonal)
+
+    @property
+    def season(self) -> int:
+        """Slots in a year, or 1 if they are years apart."""
+        return self.calendar.season
 
     @property
     def varies(self) -> Bools:
@@ -60,7 +67,7 @@ class Trajectories:
 
     def outlook(self, horizon: int) -> Outlook:
         """The trajectories and `horizon` more slots, each continued for as long as its growth should last."""
-        return outlook(self.known, self.known.shape[1] + horizon, self.season)
+        return outlook(self.known, self.known.shape[1] + horizon, self.season, self.calendar.years_apart)
 
     def restore(self, values: Floats, start: int | None = None) -> Floats:
         """`values` on this scale, in the series' own unit. They begin at slot `start`, or else at the end."""
@@ -90,7 +97,7 @@ def _without_unreported_years(readings: Floats) -> Floats:
 
 def trajectories_of(history: History) -> Trajectories:
     """The trajectories of the history's series."""
-    return Trajectories.of(readings_of(history), history.calendar.season)
+    return Trajectories.of(readings_of(history), history.calendar)
 
 
 def driver_readings(history: History, driver: Driver) -> Floats:
@@ -102,36 +109,36 @@ def driver_readings(history: History, driver: Driver) -> Floats:
 
 def driver_values(history: History, driver: Driver) -> Floats:
     """(series, slots): a driver over `readings_of` and the horizon. What is not known is projected."""
-    season, readings = history.calendar.season, driver_readings(history, driver)
+    calendar, readings = history.calendar, driver_readings(history, driver)
     length = readings.shape[1]
     origin = length - history.horizon
-    values = _completed(readings, season)
+    values = _completed(readings, calendar)
 
     # A projection borrows from the other regions, but one without a future must not borrow their scenario.
     no_future = np.isnan(readings[:, origin:]).all(axis=1)
     if no_future.any() and not no_future.all():
         past = resize(readings[:, :origin], length)
-        values[no_future] = _completed(past, season)[no_future]
+        values[no_future] = _completed(past, calendar)[no_future]
     return np.broadcast_to(values, (len(history.values), length))
 
 
-def _completed(readings: Floats, season: int) -> Floats:
+def _completed(readings: Floats, calendar: Calendar) -> Floats:
     """`readings` with their gaps and their end filled from their trajectories."""
-    trajectories = Trajectories.of(readings, season)
+    trajectories = Trajectories.of(readings, calendar)
     return fillna(readings, trajectories.restore(trajectories.outlook(0).values, start=0))
 
 
-def projected(values: Floats, length: int, season: int) -> Floats:
+def projected(values: Floats, length: int, calendar: Calendar) -> Floats:
     """Trajectories to `length` slots, each continued from its last value by its damped drift."""
     values = resize(values, length)
     last_known = last_true(np.isfinite(values))
     beyond = np.arange(length) - last_known
     if not beyond[:, -1].any():
         return values
-    damping = DAMPING ** (1 / season)
+    damping = DAMPING ** (calendar.years_apart / calendar.season)
     damped_slots = damping * (1 - damping**beyond) / (1 - damping)  # the sum of damping ** 1, 2 ... beyond
     held = np.take_along_axis(values, np.maximum(last_known, 0), axis=1)
-    return held + drift(values, season) * damped_slots
+    return held + drift(values, calendar.season) * damped_slots
 
 
 def drift(values: Floats, season: int) -> Floats:

@@ -81,7 +81,8 @@ def _with_rows(options: PlanOptions, option: str, data: Reading) -> Iterator[tup
     regions = [one.id for one in data.series]
     named = {each.region for each in (*options.growth, *options.per_head, *options.new_load)} - {""}
     if regions == [""] and len(named) == 1 and not data.unselected:
-        regions = list(named)  # a file of one region does not keep that region's name
+        regions = list(named)  # data that does not name its one region answers to any name
+    known = [region or name for region, name in zip(regions, data.panel.ids, strict=True)]
     unselected = [name for one in data.unselected for name in (one.id, one.name)]
     for statement in getattr(options, option):
         if not (name := statement.region):
@@ -89,7 +90,7 @@ def _with_rows(options: PlanOptions, option: str, data: Reading) -> Iterator[tup
         elif len(rows := matches(name, data.panel.ids) or matches(name, regions)) == 1:
             yield rows[0], statement
         elif not matches(name, unselected):
-            raise InputError(f'there is no region "{name}".', suggestion(name, data.panel.ids), option=option)
+            raise InputError(f'there is no region "{name}".', suggestion(name, known), option=option)
 
 
 def _path_statements(options: PlanOptions, data: Reading) -> dict[int, tuple[str, Statement]]:
@@ -155,9 +156,11 @@ def _new_load(statement: Statement, panel: Panel, row: int) -> float:
 
 
 def _refuse_past_year(statement: Statement, panel: Panel, option: str) -> None:
-    first = panel.grid.time(panel.length).year
-    if statement.year < first or (option == "per_head" and statement.year <= panel.times[-1].year):
-        remedy = f"Give a year after {panel.times[-1].year}."
+    """A load may start in a year whose readings are not yet complete. A target needs a later year."""
+    last_read, first_planned = panel.times[-1].year, panel.grid.time(panel.length).year
+    earliest = min(first_planned, last_read + 1) if option == "new_load" else last_read + 1
+    if statement.year < earliest:
+        remedy = f"Give a year after {last_read}."
         raise InputError(f"the readings already include {statement.year}.", remedy, option=option)
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from watercast.core.arrays import Floats, last_true, mean, pad
+from watercast.core.arrays import Floats, ffill, last_true, mean, pad
 from watercast.core.calendar import Calendar
 from watercast.core.days_off import DaysOff
 from watercast.core.grid import YEAR, Grid
@@ -34,10 +34,11 @@ class Baseline:
         """From `readings`, (series, positions), which end at the origin."""
         season, leads = slots_in_year(grid), np.arange(horizon)
         by_time_of_year = pad(readings, -readings.shape[1] % season, 0).reshape(len(readings), -1, season).mT
-        latest = last_true(np.isfinite(by_time_of_year))[..., -1:]
-        values = np.take_along_axis(by_time_of_year, latest, axis=-1)[:, leads % season, 0]
-        cycles = by_time_of_year.shape[-1] - latest[:, leads % season, 0] + leads // season
-        return cls(values, cycles * season * step_in_years(grid), season)
+        latest_year = last_true(np.isfinite(by_time_of_year))[..., -1]  # (series, season)
+        latest_value = ffill(by_time_of_year)[..., -1]
+        years_ahead, time_of_year = np.divmod(leads, season)
+        seasons_before = by_time_of_year.shape[-1] - latest_year[:, time_of_year] + years_ahead
+        return cls(latest_value[:, time_of_year], seasons_before * season * step_in_years(grid), season)
 
     @property
     def level(self) -> Floats:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watercast.cleaning import History
-from watercast.core.arrays import Floats, last_true, resize, safe_divide
+from watercast.core.arrays import Floats, last_true, pad, resize, safe_divide
 from watercast.core.panel import Covariate, Panel
 from watercast.core.units import conversion
 from watercast.engine.combination import CombinationSettings
@@ -60,12 +60,13 @@ class Heads:
     @cached_property
     def past_per_head(self) -> Floats:
         """(series, positions). Where the population is missing, it is filled in as the models fill it."""
-        per_head = self._from_history(self.panel, 0)[:, -self.panel.length :]
-        return resize(per_head[:, ::-1], self.panel.length)[:, ::-1]
+        (recent,) = from_histories(self.panel, self.settings, [self.panel.length], _past_per_head)
+        return pad(recent, self.panel.length, 0)[:, -self.panel.length :]
 
     def population(self, scenario: Panel) -> Ranged:
         """The population that the models use. It has no range while it is given, and is projected after."""
-        median, leads_beyond = self._from_history(scenario, 1), self._leads_beyond_given(scenario)
+        (median,) = from_histories(scenario, self.settings, [scenario.length], _future_population)
+        leads_beyond = self._leads_beyond_given(scenario)
         if (leads_beyond < 0).all():
             return Ranged(median, median, median)
         ratios = np.take_along_axis(self._population_ratios, leads_beyond.clip(0)[None], axis=-1)
@@ -80,17 +81,11 @@ class Heads:
             bounds = np.where(is_given, bounds, median * self._per_head_ratios)
         return Ranged(median, *bounds)
 
-    def _from_history(self, panel: Panel, part: int) -> Floats:
-        def compute(history: History) -> Floats:
-            return per_head_and_population(history)[part]
-
-        return from_histories(panel, self.settings, [panel.length], compute)[0]
-
     def _leads_beyond_given(self, scenario: Panel) -> Floats:
         """(series, horizon): 0 at the first time after the last population that is given; before, less."""
         covariate, horizon = population_of(scenario) or self.covariate, self.settings.horizon.slots
-        given = last_true(np.isfinite(covariate.values))[:, -1:] + 1 - scenario.length
-        leads = np.arange(horizon) - given.clip(0) * covariate.known_ahead
+        leads_given = last_true(np.isfinite(covariate.values))[:, -1:] + 1 - scenario.length
+        leads = np.arange(horizon) - leads_given.clip(0) * covariate.known_ahead
         return np.broadcast_to(leads, (len(scenario.ids), horizon))
 
     @cached_property
@@ -111,3 +106,13 @@ class Heads:
         )
         distribution = walk_forward(panel, settings, [panel.length])[0].distribution
         return safe_divide(np.array(distribution.interval(LEVEL)), distribution.median)
+
+
+def _past_per_head(history: History) -> Floats:
+    per_head, _ = per_head_and_population(history)
+    return per_head
+
+
+def _future_population(history: History) -> Floats:
+    _, population = per_head_and_population(history)
+    return population

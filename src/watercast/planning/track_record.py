@@ -20,14 +20,17 @@ _YEARS_TO_START = 4  # of readings before the first origin that is tested
 _FULL_TESTS = 12  # years of origins whose whole horizon is tested; an older one says little of today
 _MOST_ORIGINS = 16  # which bounds the time that a plan takes
 _REPORTED_YEARS = (1, 5, 10, 20, 30, 50)  # ahead, up to the furthest that has enough tests
-_FEWEST_TESTS = 3
+_FEWEST_TESTS = 3  # origins, for a mean error to be worth showing
+_COLUMNS = ["unique_id", "method", "years_ahead", "origins", "error_percent", "bias_percent", "coverage_80"]
 
 
 def earlier_origins(panel: Panel, horizon: int) -> list[int]:
     """Rising positions, whole years before the end of the data and spread evenly, from which to test."""
     season = slots_in_year(panel.grid)
-    furthest = min(panel.length // season - _YEARS_TO_START, ceil_divide(horizon, season) + _FULL_TESTS - 1)
-    years_back = np.linspace(furthest, 1, min(max(furthest, 0), _MOST_ORIGINS)).round().astype(int)
+    years_available = max(panel.length // season - _YEARS_TO_START, 0)
+    years_wanted = ceil_divide(horizon, season) + _FULL_TESTS - 1
+    furthest = min(years_available, years_wanted)
+    years_back = np.linspace(furthest, 1, min(furthest, _MOST_ORIGINS)).round().astype(int)
     return (panel.length - season * years_back).tolist()
 
 
@@ -48,17 +51,8 @@ def _traditional(history: History) -> Floats:
 
 def track_record(panel: Panel, settings: PipelineSettings, earlier: Sequence[OriginForecast]) -> pd.DataFrame:
     """track_record.csv: for each series, method and some years ahead, the errors from `earlier` origins."""
-    columns = [
-        "unique_id",
-        "method",
-        "years_ahead",
-        "origins",
-        "error_percent",
-        "bias_percent",
-        "coverage_80",
-    ]
     if not earlier:
-        return pd.DataFrame(columns=columns)
+        return pd.DataFrame(columns=_COLUMNS)
     origins, horizon = [forecast.origin for forecast in earlier], settings.horizon.slots
     ours = np.array([forecast.median for forecast in earlier])
     low, high = np.array([forecast.distribution.interval(LEVEL) for forecast in earlier]).swapaxes(0, 1)
@@ -76,14 +70,22 @@ def track_record(panel: Panel, settings: PipelineSettings, earlier: Sequence[Ori
         is_shown = furthest >= years if years in _REPORTED_YEARS else furthest == years
         leads = years_ahead == years
         for method, forecasts in methods.items():
-            errors = (forecasts - outcomes)[..., leads]
-            size = mean(np.abs(outcomes[..., leads]) + 0 * errors, axis=(0, 2))
-            figures = (
-                np.isfinite(errors).any(axis=2).sum(axis=0),
-                100 * safe_divide(mean(np.abs(errors), axis=(0, 2)), size),
-                100 * safe_divide(mean(errors, axis=(0, 2)), size),
-                mean(covered[..., leads], axis=(0, 2)) if method == "forecast" else np.nan,
-            )
-            rows = pd.DataFrame(dict(zip(columns, (panel.ids, method, years, *figures), strict=True)))
+            rows = _scores(forecasts[..., leads], outcomes[..., leads])
+            coverage = mean(covered[..., leads], axis=(0, 2)) if method == "forecast" else np.nan
+            rows = rows.assign(unique_id=panel.ids, method=method, years_ahead=years, coverage_80=coverage)
             parts.append(rows[is_shown & rows["error_percent"].notna()])
-    return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+    return pd.concat(parts)[_COLUMNS].sort_index(kind="stable").reset_index(drop=True)
+
+
+def _scores(forecasts: Floats, outcomes: Floats) -> pd.DataFrame:
+    """A row for each series, from (origins, series, leads). Errors are in per cent of the mean outcome."""
+    errors = forecasts - outcomes
+    is_tested = np.isfinite(errors)
+    size = mean(np.where(is_tested, np.abs(outcomes), np.nan), axis=(0, 2))
+    return pd.DataFrame(
+        {
+            "origins": is_tested.any(axis=2).sum(axis=0),
+            "error_percent": 100 * safe_divide(mean(np.abs(errors), axis=(0, 2)), size),
+            "bias_percent": 100 * safe_divide(mean(errors, axis=(0, 2)), size),
+        }
+    )

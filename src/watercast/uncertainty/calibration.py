@@ -28,7 +28,7 @@ def calibrated(
     """
     window = replace(window, forecasts=np.minimum(window.forecasts, ceiling))
     if window.growth_std is not None:
-        errors = long_range_quantiles(window, window.growth_std, calendar.season)
+        errors = long_range_quantiles(window, window.growth_std, calendar)
     elif calendar.step.cadence in ("monthly", "annual"):
         errors = pooled_quantiles(window.errors, window.forecasts, calendar.season, window.spacing)
     else:

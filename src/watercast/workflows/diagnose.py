@@ -92,7 +92,7 @@ def _structure(panel: Panel, days_off: DaysOff, where: WorkerOptions) -> pd.Data
 
 
 def _rows(calendar: Calendar, group: Panel, each: Map, tick: Tick) -> list[dict[str, Any]]:
-    horizon = _PLANNING_YEARS * calendar.season if calendar.step.cadence == "annual" else 0
+    horizon = max(_PLANNING_YEARS // calendar.years_apart, 1) if calendar.step.cadence == "annual" else 0
     history = Record(group, calendar).history(int(calendar.slots[: group.length].max()) + 1, horizon)
     raw, usable = group.kept, np.where(history.observed, history.values, np.nan)
     described = each(lambda index: describe(raw[index], usable[index], calendar, group.grid), range(len(raw)))

@@ -46,7 +46,7 @@ def plan(arguments: PlanArguments) -> "Plan":
     >>> watercast.plan("sewage.csv", target="sewage", capacity=12_500, peak_factor=1.3).exceedance
     """
     # 1. Read the data, the scenarios, the capacities and the assumptions, and check them before any work.
-    reading = read(arguments.data, arguments)
+    reading = read(arguments.data, arguments).with_place_as_id()
     panel, peak = reading.panel, arguments.peak_factor or 1.0
     settings = _settings(panel, arguments)
     end = settings.horizon.after(panel.length)
@@ -143,7 +143,8 @@ class Plan(Result):
     @result_property
     def headline(self) -> str:
         count, names = self.table["unique_id"].nunique(), listed(self.table["scenario"].unique())
-        return f"Plan for {count:,} series to {self.table['ds'].max():%Y}, under {names}."
+        subject = self.panel.place or f"{count:,} series"
+        return f"Plan for {subject} to {self.table['ds'].max():%Y}, under {names}."
 
     @result_property
     def summary(self) -> pd.DataFrame:
@@ -185,6 +186,7 @@ def _varies_ahead(covariate: Covariate, panel: Panel) -> bool:
 
 
 def _scenarios(reading: Reading, arguments: PlanArguments, end: int) -> Scenarios:
+    """Those of the file, or else the data itself as the one scenario."""
     panel = reading.panel
     if arguments.scenarios is not None:
         return read_scenarios(arguments.scenarios, reading, arguments, end)
@@ -198,15 +200,11 @@ def _scenarios(reading: Reading, arguments: PlanArguments, end: int) -> Scenario
 
 
 def _capacity(reading: Reading, arguments: PlanArguments, end: int) -> tuple[Floats, list[str]]:
+    """The capacity, (series, horizon), which is NaN where none is given, and notes on its file."""
     panel = reading.panel
     times = panel.grid.times(np.arange(panel.length, end))
     if arguments.capacities is None:
-        amount = arguments.capacity or np.nan
-        idle = arguments.peak_factor and not arguments.capacity
-        notes = [
-            no_effect("--peak-factor", "there is no --capacity or --capacities to compare the peak with")
-        ]
-        return np.full((len(panel.ids), len(times)), amount), notes if idle else []
+        return np.full((len(panel.ids), len(times)), arguments.capacity or np.nan), []
     if arguments.capacity:
         raise InputError(
             f"{mention('capacity')} and {mention('capacities')} each give the capacity.", "Give one of them."
@@ -215,7 +213,9 @@ def _capacity(reading: Reading, arguments: PlanArguments, end: int) -> tuple[Flo
 
 
 def _idle(arguments: PlanArguments, end: int, panel: Panel) -> Iterator[str]:
-    """Notes on the assumptions that change nothing, or that leave the scenarios nothing to change."""
+    """Notes on the options that change nothing, or that leave the scenarios nothing to change."""
+    if arguments.peak_factor and not arguments.capacity and arguments.capacities is None:
+        yield no_effect("--peak-factor", "there is no --capacity or --capacities to compare the peak with")
     last_year = panel.grid.time(end - 1).year
     for statement in arguments.new_load:
         if statement.year > last_year:

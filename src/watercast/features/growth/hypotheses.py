@@ -11,6 +11,8 @@ So each is a Gaussian process, and both its likelihood and its forecast are a fe
 matrices depend on no data. Years are ordered newest first: the Cholesky factor for a short record is then
 the top left corner of that for a long one, and one set of matrices serves records of any length.
 
+A *period* is the time over which growth is measured: a year, or several between the readings of a census.
+
 The numbers were chosen on the panels that docs/annual.md names.
 """
 
@@ -23,10 +25,11 @@ import numpy as np
 
 from watercast.core.arrays import Floats, Ints, ceil_divide, fillna, pad
 
-YEARS = 30  # of growth that are judged
+_YEARS_JUDGED = 30  # of growth
 _TREND_STD = 0.025  # of the trend's growth in a year, before any is seen
 _AGEING_YEARS = 40  # growth this long ago counts as e times as noisy, so recent years say more
-_YEARS_AHEAD_STEP = 10  # horizons are rounded up to a multiple of it, so that they share their matrices
+_HORIZON_STEP = 10  # periods: horizons are rounded up to a multiple of it, so that they share their matrices
+_NEGLIGIBLE_SHARE = 1e-8  # of the weight: such a hypothesis would be lost in rounding, and is skipped
 
 
 class _Trend(NamedTuple):
@@ -69,7 +72,7 @@ PRIOR /= PRIOR.sum()
 
 
 class Change(NamedTuple):
-    """The sum of the growth until each year ahead. Both arrays are (series, years ahead)."""
+    """The sum of the growth until each period ahead. Both arrays are (series, periods ahead)."""
 
     mean: Floats
     variance: Floats
@@ -79,58 +82,84 @@ class Change(NamedTuple):
 class Evidence:
     """What each hypothesis makes of each series' record."""
 
-    surprises: Floats  # (hypotheses, years, series): independent and standard normal, if it is true
-    years_known: Ints  # (series,)
+    residuals: Floats  # (hypotheses, periods, series): independent and standard normal, if it is true
+    periods_known: Ints  # (series,)
     log_likelihood: Floats  # (hypotheses, series)
+    period_years: int
 
-    def change(self, weights: Floats, years_ahead: int) -> Change:
-        """The change to expect under a mixture of the hypotheses, with `weights` (hypotheses, series)."""
-        gains, variances = _future(ceil_divide(years_ahead, _YEARS_AHEAD_STEP) * _YEARS_AHEAD_STEP)
-        means = self.surprises.mT @ gains[:, : self.surprises.shape[1], :years_ahead]
-        shares = (weights / weights.sum(axis=0)).astype(np.float32).T[:, None]
-        mean = (shares @ means.swapaxes(0, 1))[:, 0]
-        squares = np.square(np.subtract(means, mean, out=means), out=means)  # in place, as it is large
-        squares += variances[..., :years_ahead].take(self.years_known, axis=1)
-        return Change(mean, (shares @ squares.swapaxes(0, 1))[:, 0])
+    def change(self, weights: Floats, periods_ahead: int) -> Change:
+        """The change to expect under a mixture of the hypotheses, with `weights` (hypotheses, series).
+
+        Its variance is the mean of the hypotheses' own, plus the variance of their means.
+        """
+        shares = weights / weights.sum(axis=0)
+        used = np.flatnonzero(shares.max(axis=1) > _NEGLIGIBLE_SHARE)
+        shares = shares[used].astype(np.float32)
+        gains, variances = _future(
+            ceil_divide(periods_ahead, _HORIZON_STEP) * _HORIZON_STEP, self.period_years
+        )
+
+        # Subscripts: h for the hypothesis, a for the period ahead, and s for the series.
+        means = gains[used, : self.residuals.shape[1], :periods_ahead].mT @ self.residuals[used]
+        mean = np.einsum("hs,has->as", shares, means)
+        means -= mean
+        between = np.einsum("hs,has,has->sa", shares, means, means)
+        within = np.empty_like(between)
+        for count in np.unique(self.periods_known):
+            has_count = self.periods_known == count
+            within[has_count] = shares[:, has_count].T @ variances[used, count, :periods_ahead]
+        return Change(mean.T, within + between)
 
 
-def judge(growth: Floats) -> Evidence:
-    """`growth` is (series, up to YEARS), newest first, with NaN only after a series' oldest value."""
-    whitening, log_determinants = _past()
-    years, is_known = growth.shape[1], np.isfinite(growth)
-    surprises = whitening[:, :years, :years].astype(np.float32) @ fillna(growth, 0.0).T.astype(np.float32)
-    surprises *= is_known.T
-    years_known, squares = is_known.sum(axis=1), np.einsum("hys,hys->hs", surprises, surprises)
-    return Evidence(surprises, years_known, -squares / 2 - log_determinants[:, years_known])
+def periods_judged(period_years: int) -> int:
+    """How many periods of growth, each of so many years, are judged."""
+    return ceil_divide(_YEARS_JUDGED, period_years)
+
+
+def judge(growth: Floats, period_years: int = 1) -> Evidence:
+    """`growth` is (series, up to `periods_judged`), newest first; NaN only after a series' oldest value."""
+    whitening, log_determinants = _past(period_years)
+    periods, is_known = growth.shape[1], np.isfinite(growth)
+    residuals = whitening[:, :periods, :periods].astype(np.float32) @ fillna(growth, 0.0).T.astype(np.float32)
+    residuals *= is_known.T.astype(np.float32)
+    periods_known, squares = is_known.sum(axis=1), np.einsum("hps,hps->hs", residuals, residuals)
+    log_likelihood = -squares / 2 - log_determinants[:, periods_known]
+    return Evidence(residuals, periods_known, log_likelihood, period_years)
 
 
 @cache
-def _past() -> tuple[Floats, Floats]:
-    """For each hypothesis, the matrix that turns past growth into surprises, and its log determinants.
+def _past(period_years: int) -> tuple[Floats, Floats]:
+    """For each hypothesis, the matrix that turns past growth into residuals, and its log determinants.
 
-    The first is the inverse of the Cholesky factor. The second is the factor's, for 0 to YEARS years known.
+    The first is the inverse of the Cholesky factor. The second is the factor's, for 0, 1 ... periods known.
     """
-    factor = np.linalg.cholesky(_covariances(0))
+    factor = np.linalg.cholesky(_covariances(0, period_years))
     return np.linalg.inv(factor), pad(np.log(factor.diagonal(0, 1, 2)), 1, 0, 0).cumsum(axis=1)
 
 
 @lru_cache(maxsize=16)
-def _future(years_ahead: int) -> tuple[Floats, Floats]:
-    """For each hypothesis, what each surprise adds to the change by each year, and the change's variance.
+def _future(periods_ahead: int, period_years: int) -> tuple[Floats, Floats]:
+    """For each hypothesis, what each residual adds to the change by each period, and the change's variance.
 
-    They are (hypotheses, YEARS, years ahead) and, for 0 to YEARS years known, one row longer.
+    They are (hypotheses, periods judged, periods ahead) and, for 0, 1 ... periods known, one row longer.
     """
-    covariances, (whitening, _) = _covariances(years_ahead), _past()
-    gains = (whitening @ covariances[:, :YEARS, YEARS:]).cumsum(axis=2)
-    before_any = covariances[:, YEARS:, YEARS:].cumsum(axis=1).cumsum(axis=2).diagonal(0, 1, 2)
+    covariances, (whitening, _) = _covariances(periods_ahead, period_years), _past(period_years)
+    past = periods_judged(period_years)
+    gains = (whitening @ covariances[:, :past, past:]).cumsum(axis=2)
+    prior_variance = covariances[:, past:, past:].cumsum(axis=1).cumsum(axis=2).diagonal(0, 1, 2)
     explained = pad(gains.mT**2, 1, 0, 0).cumsum(axis=2).mT
-    return gains.astype(np.float32), (before_any[:, None] - explained).astype(np.float32)
+    return gains.astype(np.float32), (prior_variance[:, None] - explained).astype(np.float32)
 
 
-def _covariances(years_ahead: int) -> Floats:
-    """Of growth under each hypothesis: in the past years, newest first, and then in those ahead."""
-    years = np.r_[-np.arange(YEARS), 1 : years_ahead + 1]
-    return np.array([_covariance(years, *hypothesis) for hypothesis in _HYPOTHESES])
+def _covariances(periods_ahead: int, period_years: int = 1) -> Floats:
+    """Of growth under each hypothesis: in the past periods, newest first, and then in those ahead.
+
+    A period's growth is the sum of its years'.
+    """
+    past = periods_judged(period_years)
+    years = np.r_[-np.arange(past * period_years), 1 : periods_ahead * period_years + 1]
+    by_period = 2 * (past + periods_ahead, period_years)
+    return np.array([_covariance(years, *each).reshape(by_period).sum(axis=(1, 3)) for each in _HYPOTHESES])
 
 
 def _covariance(years: Ints, volatility: float, texture: _Texture, trend: _Trend) -> Floats:

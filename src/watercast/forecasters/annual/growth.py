@@ -11,7 +11,9 @@ import numpy as np
 
 from watercast.cleaning import History
 from watercast.core.arrays import Floats, fillna, mean, median, pad, resize, safe_divide, shift
+from watercast.core.calendar import Calendar
 from watercast.core.ridge import reweighted_ridge, towards_zero
+from watercast.features.growth.pooling import independent_regions
 from watercast.features.trajectories import DAMPING, Trajectories, driver_values, trajectories_of
 from watercast.forecasters.annual.trend import Trend
 from watercast.forecasters.base import FitFree, Fitted, Needs
@@ -22,7 +24,6 @@ _TREND_COLUMNS, _OWN_PAST_COLUMNS, _DRIVER_COLUMNS = slice(0, 2), slice(1, 4), s
 _CONSTANT_STD = 0.005  # of growth in a year
 _OWN_PAST_STD = 0.3
 _ELASTICITY_STD = 0.3
-_INDEPENDENT_REGIONS = 4  # regions share each year's shocks, so n of them count as the root of 4n at most
 _ERROR_FLOOR = 0.5  # of a series' usual growth: a smaller error gains no more weight
 _PASSES = 4  # of reweighting
 
@@ -40,7 +41,7 @@ class Growth(FitFree, Fitted):
         origin, growth = past.shape[1], regression.growth.copy()
         for slot in range(origin, origin + history.horizon):
             inputs = _inputs(growth[:, : slot + 1], regression.drivers[:, : slot + 1], season)[:, -1]
-            inputs[:, _TREND_COLUMNS] *= DAMPING ** ((slot - origin) / season)
+            inputs[:, _TREND_COLUMNS] *= DAMPING ** ((slot - origin) * history.calendar.years_apart / season)
             growth[:, slot] = inputs @ regression.coefficients
         future = past[:, -1:] + (growth + regression.from_population)[:, origin:].cumsum(axis=1)
         return np.where(trajectories.varies, trajectories.restore(future), np.nan)
@@ -68,7 +69,7 @@ def growth_regression(history: History) -> GrowthRegression:
     from_population = np.where(trajectories.logged, population, 0)
     growth = np.diff(trajectories.values, axis=1, prepend=np.nan)
     growth = resize(growth, origin + history.horizon) - from_population
-    coefficients = _fit(_inputs(growth, drivers, season)[:, :origin], growth[:, :origin], season)
+    coefficients = _fit(_inputs(growth, drivers, season)[:, :origin], growth[:, :origin], history.calendar)
     return GrowthRegression(growth, from_population, drivers, coefficients)
 
 
@@ -76,7 +77,7 @@ def _driver_growth(history: History, length: int) -> tuple[Floats, Floats]:
     """Each driver's growth, (series, slots, drivers), and the population's alone; 0 where unknown."""
     growth = np.zeros((len(history.values), length, len(history.drivers)))
     for index, driver in enumerate(history.drivers):
-        trajectory = Trajectories.of(history.shared(driver_values, driver), history.calendar.season).values
+        trajectory = Trajectories.of(history.shared(driver_values, driver), history.calendar).values
         growth[..., index] = pad(fillna(np.diff(trajectory, axis=1), 0.0), 1, 0, 0)
     is_population = [driver.population for driver in history.drivers]
     return growth, growth[..., is_population].sum(axis=-1)
@@ -90,7 +91,7 @@ def _inputs(growth: Floats, drivers: Floats, season: int) -> Floats:
     return np.concatenate([fillna(np.stack(own, axis=-1), 0.0), drivers], axis=-1)
 
 
-def _fit(inputs: Floats, growth: Floats, season: int) -> Floats:
+def _fit(inputs: Floats, growth: Floats, calendar: Calendar) -> Floats:
     """The posterior mode of the coefficients under Laplace errors.
 
     Each series is divided by its usual growth, drawn halfway to the median series', to favour steady ones.
@@ -101,8 +102,9 @@ def _fit(inputs: Floats, growth: Floats, season: int) -> Floats:
     columns, outcome = safe_divide(inputs, size[..., None])[known].T, safe_divide(growth, size)[known]
 
     prior_std = np.full(len(columns), _ELASTICITY_STD)
-    prior_std[0], prior_std[_OWN_PAST_COLUMNS] = _CONSTANT_STD / season, _OWN_PAST_STD
-    region_weight = min(1.0, (_INDEPENDENT_REGIONS / len(growth)) ** 0.5)
+    prior_std[0] = _CONSTANT_STD * calendar.years_apart / calendar.season
+    prior_std[_OWN_PAST_COLUMNS] = _OWN_PAST_STD
+    region_weight = independent_regions(len(growth)) / len(growth)
 
     def reweight(errors: Floats) -> Floats:
         return region_weight / np.maximum(errors, _ERROR_FLOOR)

@@ -29,6 +29,6 @@ def growth_std(history: History) -> Floats | None:
     std = history.shared(long_trend).relative_std
     for driver in history.drivers:
         if driver.population and driver.known_ahead:
-            trajectories = Trajectories.of(driver_readings(history, driver), history.calendar.season)
+            trajectories = Trajectories.of(driver_readings(history, driver), history.calendar)
             std = np.hypot(std, fillna(trajectories.outlook(0).std[:, -history.horizon :], 0.0))
     return std

@@ -45,7 +45,7 @@ class PerHead(FitFree, Fitted):
 def per_head_trend(history: History) -> Projection:
     """The projection of the volume per head. The history must have a population."""
     per_head, _ = history.shared(per_head_and_population)
-    return Projection.of(Trajectories.of(per_head, history.calendar.season), history.horizon)
+    return Projection.of(Trajectories.of(per_head, history.calendar), history.horizon)
 
 
 def per_head_and_population(history: History) -> tuple[Floats, Floats]:

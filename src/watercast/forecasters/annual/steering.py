@@ -15,14 +15,15 @@ from watercast.forecasters.annual.per_head import per_head_trend
 # Positive for the models that carry the latest movement on; negative for those that average it away.
 _LOG_FACTORS = {"unit-load": 0.3, "naive": 0.3, "trend": -0.7}
 _YEARS = 10  # that the autocorrelation is taken over
-# A lasting trend's weight grows e-fold for each half a standard deviation of its change, up to a limit.
-_CLARITY_SCALE, _EVEN_CLARITY, _FULL_CLARITY = 0.5, 0.4, 2.2
-# The other models have spent most of their growth by then, so beyond it a lasting trend gains in proportion.
-_FADED_YEARS = 10
-_NEXT_YEAR_CAUTION = (
-    50  # readings: with so many, last year's value counts twice a year ahead; with fewer, more
-)
+_LASTING_TRENDS = ("long-trend", "elasticity", "per-head")
+
+# *Clarity* is the size of a projected change, in standard deviations of its error.
+_EVEN_CLARITY = 0.4  # at which a lasting trend keeps its prior weight
+_CLARITY_SCALE = 0.5  # for each so much more, that weight grows e-fold
+_FULL_CLARITY = 2.2  # beyond which it grows no more
 _READINGS_TO_CLARITY = 6  # a few readings can line up by chance, so each unit of clarity needs so many
+_FADED_YEARS = 10  # by which the other models' growth is mostly spent; beyond, a lasting trend gains pro rata
+_NEXT_YEAR_CAUTION = 50  # readings: with so many, `naive` counts twice a year ahead; with fewer, more
 
 
 def prior_multipliers(names: Sequence[str], history: History) -> Floats:
@@ -35,10 +36,10 @@ def _by_horizon(name: str, history: History) -> Floats:
 
     Next year, by contrast, last year's value is hard to beat, and the others must show that they can.
     """
-    years = history.horizon / history.calendar.season
+    years = history.horizon * history.calendar.years_apart / history.calendar.season
     if name == "naive" and history.calendar.step.cadence == "annual":
         return 1 + _NEXT_YEAR_CAUTION / np.maximum(history.readings, 1) / years**2
-    if name not in ("long-trend", "elasticity", "per-head"):
+    if name not in _LASTING_TRENDS:
         return np.ones(len(history.values))
     if name == "elasticity" and not history.shared(growth_regression).drivers.any():
         return np.zeros(len(history.values))  # with constant drivers it would only repeat `long-trend`

@@ -7,6 +7,7 @@ import numpy as np
 
 from watercast.cleaning import History
 from watercast.core.arrays import Floats, mean, safe_divide
+from watercast.core.calendar import Calendar
 from watercast.features.trajectories import YEARS_USED, Trajectories, readings_of, trajectories_of
 from watercast.forecasters.annual.long_trend import LongTrend
 from watercast.forecasters.base import FitFree, Fitted, Needs
@@ -37,9 +38,9 @@ class ConstantGrowth(FitFree, Fitted):
             return np.exp(_extended_line(logarithms, history.horizon)) * _season_ahead(history)
 
 
-def past_growth(readings: Floats, season: int) -> Floats:
+def past_growth(readings: Floats, calendar: Calendar) -> Floats:
     """(series,): the least-squares slope of the logarithms, per slot; NaN for one that comes near zero."""
-    trajectories = Trajectories.of(readings[:, -YEARS_USED * season :], season)
+    trajectories = Trajectories.of(readings[:, -YEARS_USED * calendar.season :], calendar)
     return _line(np.where(trajectories.logged, trajectories.known, np.nan))[1][:, 0]
 
 

@@ -69,4 +69,4 @@ def _rate_weights(errors: Floats, season: int) -> Floats:
 
 def _continued(trajectories: Trajectories, horizon: int) -> Floats:
     length = trajectories.values.shape[1] + horizon
-    return projected(trajectories.values, length, trajectories.season)[:, -horizon:]
+    return projected(trajectories.values, length, trajectories.calendar)[:, -horizon:]

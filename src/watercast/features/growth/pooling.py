@@ -1,8 +1,15 @@
-"""What the errors at one lead say about another, when a horizon spans years."""
+"""What the errors at one lead, or in one region, say about another, when a horizon spans years."""
 
 import numpy as np
 
 from watercast.core.arrays import Floats
+
+_INDEPENDENT_UP_TO = 4  # regions
+
+
+def independent_regions(count: Floats | int) -> Floats:
+    """How many independent regions `count` are worth. They share each year's shocks, so 100 count as 20."""
+    return np.minimum(count, np.sqrt(_INDEPENDENT_UP_TO * count))
 
 
 def lead_years(horizon: int, season: int) -> Floats:
