@@ -91,7 +91,9 @@ def test_when_steps_are_coarse_then_forecast_and_backtest_agree_too(freq, length
     )
 
 
-@pytest.mark.parametrize(("series", "preset"), [(2, "default"), (70, "fast")])
+@pytest.mark.parametrize(
+    ("series", "preset"), [(2, "default"), pytest.param(70, "fast", marks=pytest.mark.slow)]
+)
 def test_when_the_number_of_workers_changes_then_the_forecast_does_not(series, preset):
     frame = demand(3, series).set_axis(["time", *map(str, range(series))], axis=1)
     same(*(watercast.forecast(frame, horizon="2d", preset=preset, jobs=jobs).table for jobs in (1, 2)))

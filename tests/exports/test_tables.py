@@ -132,8 +132,8 @@ def test_when_data_is_daily_or_annual_then_it_has_groups_and_limits_but_no_daily
         ({"epanet": "litres"}, "not one of EPANET's flow units"),
         ({"epanet": "LPS", "only": "c"}, "no base demand"),
         ({"epanet": "LPS", "junction": "c=J1"}, "no base demand"),
-        ({"epanet": "LPS", "junction": "a=J 1"}, "not an EPANET ID"),
-        ({"epanet": "LPS", "junction": "a=[END]"}, "not an EPANET ID"),
+        ({"epanet": "LPS", "junction": "a=J 1"}, "not an ID in EPANET"),
+        ({"epanet": "LPS", "junction": "a=[END]"}, "not an ID in EPANET"),
         ({"junction": "a=J1"}, "Add --epanet"),
     ],
 )

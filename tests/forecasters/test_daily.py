@@ -56,6 +56,7 @@ def test_when_a_driver_is_known_ahead_then_the_forecast_follows_it(name):
     assert np.abs(forecast(name, values[:600], (driver, True)) - values[600:]).mean() < 0.5
 
 
+@pytest.mark.slow
 def test_when_a_river_recedes_after_storms_then_the_default_pool_beats_persistence():
     random = np.random.default_rng(0)
     storms = (random.random(500) < 0.06) * random.exponential(300, 500)

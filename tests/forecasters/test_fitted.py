@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from synthetic import HOUR, WEEK, demand, panel, record, showers, values_of
 
+from watercast.contract.samples import regular_sample
 from watercast.core.grid import Span
 from watercast.engine.packing import pack, unpack
 from watercast.forecasters import MODELS, Fitted, Quantiles
@@ -30,6 +31,9 @@ def histories(cadence):
 def test_when_a_fit_is_packed_and_unpacked_then_it_forecasts_the_same(name):
     model = replace(MODELS[name], trees=5) if hasattr(MODELS[name], "trees") else MODELS[name]
     past, later = histories(model.needs.cadences[0])
+    if model.needs.drivers == "rain":
+        sample = regular_sample("daily", model.needs)
+        past, later = sample.history(), replace(sample, origin=sample.origin + 2).history()
     fitted = model.fit(past)
     assert isinstance(fitted, Fitted)
 

@@ -133,7 +133,7 @@ def test_when_the_rain_forecast_is_missing_then_a_storm_has_about_its_usual_chan
     assert dry.iloc[-1] < usual / 2  # a dry forecast may fail
 
 
-@pytest.mark.parametrize(("days", "share"), [(1, 1.0), (60, 0.5)])
+@pytest.mark.parametrize(("days", "share"), [(1, 1.0), (60, 0.7)])
 def test_when_a_model_gives_quantiles_then_they_share_the_spread_with_its_past_errors(days, share):
     def wide(history):
         median = np.full((1, history.horizon), 20.0)

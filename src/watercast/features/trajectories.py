@@ -21,7 +21,7 @@ from watercast.core.arrays import (
     safe_divide,
 )
 from watercast.core.calendar import Calendar
-from watercast.features.growth.outlook import FEWEST_TO_POOL, Outlook, outlook
+from watercast.features.growth.outlook import FEWEST_TO_POOL, GrowthOutlook, outlook
 
 DAMPING = 0.9  # the share of a year's growth that carries into the next
 YEARS_USED = 40  # of history that are used
@@ -65,7 +65,7 @@ class Trajectories:
         """(series, 1): false for a constant, which should take no growth from other series or drivers."""
         return mean(np.abs(np.diff(self.values)))[:, None] > 0
 
-    def outlook(self, horizon: int) -> Outlook:
+    def outlook(self, horizon: int) -> GrowthOutlook:
         """The trajectories and `horizon` more slots, each continued for as long as its growth should last."""
         return outlook(self.known, self.known.shape[1] + horizon, self.season, self.calendar.years_apart)
 

@@ -29,8 +29,8 @@ POOLS: Pools = {
         "kz-linear": 0.15,
         "kz-boosting": 0.24,
         "kz-sum": 0.09,
-        "gr4j": 0.4,
-        "gr4j-network": 1.3,
+        "gr4j": 0.25,
+        "gr4j-network": 1.1,
     },
     # Not naive: for a year after a break it is wrong by the break's whole size, and it adds little otherwise.
     "monthly": {"climatology": 0.25, "structural": 0.75},

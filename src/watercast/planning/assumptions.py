@@ -19,7 +19,7 @@ from watercast.io import Reading
 from watercast.io.names import matches
 from watercast.options.planning import PlanOptions
 from watercast.options.statements import Statement
-from watercast.planning.baseline import Baseline
+from watercast.planning.baseline import PlanBaseline
 from watercast.planning.heads import Heads, shown_per_head
 from watercast.uncertainty import Distribution
 
@@ -39,7 +39,7 @@ class Assumptions:
     def of(cls, options: PlanOptions, data: Reading, heads: Heads | None, horizon: int) -> Self:
         """Check the statements against the data, and work out what each means year by year."""
         panel = data.panel
-        shape, baseline = (len(panel.ids), horizon), Baseline.of(panel.kept, panel.grid, horizon)
+        shape, baseline = (len(panel.ids), horizon), PlanBaseline.of(panel.kept, panel.grid, horizon)
         found = cls(np.full(shape, np.nan), np.full(shape, np.nan), np.zeros(shape), [[] for _ in panel.ids])
         for row, (option, statement) in _path_statements(options, data).items():
             if option == "growth":
@@ -118,7 +118,7 @@ def _per_head_path(statement: Statement, heads: Heads | None, row: int, horizon:
         )
         raise InputError("the data has no population.", remedy, option="per_head")
     panel, past = heads.panel, heads.past_per_head[[row]]
-    baseline = Baseline.of(past, panel.grid, horizon)
+    baseline = PlanBaseline.of(past, panel.grid, horizon)
     if not (latest := baseline.level[0]) > 0:
         remedy = "Give its population, or name the regions that the assumption is for."
         raise InputError(f'"{panel.ids[row]}" has no use per head to start from.', remedy, option="per_head")

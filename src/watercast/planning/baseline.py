@@ -22,7 +22,7 @@ def step_in_years(grid: Grid) -> float:
 
 
 @dataclass(frozen=True)
-class Baseline:
+class PlanBaseline:
     """For each time that is forecast, the latest reading at that time of year: (series, horizon)."""
 
     values: Floats

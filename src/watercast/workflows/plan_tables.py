@@ -11,7 +11,7 @@ from watercast.core.days_off import DaysOff
 from watercast.core.panel import Panel
 from watercast.forecasters.annual.traditional import past_growth
 from watercast.planning.assumptions import Assumptions
-from watercast.planning.baseline import Baseline, step_in_years
+from watercast.planning.baseline import PlanBaseline, step_in_years
 from watercast.planning.heads import LEVEL, Heads
 from watercast.planning.scenario import ScenarioPlan
 from watercast.uncertainty import forecast_columns
@@ -48,11 +48,11 @@ def reasoning_table(
 ) -> pd.DataFrame:
     """reasoning.csv: where each series starts, and how fast it grows in each scenario."""
     horizon, calendar = len(plans[0].positions), Calendar.of(panel.grid, 1, DaysOff())
-    baseline, is_read = Baseline.of(panel.kept, panel.grid, horizon), np.isfinite(panel.kept)
+    baseline, is_read = PlanBaseline.of(panel.kept, panel.grid, horizon), np.isfinite(panel.kept)
 
     def rates(name: str, past: Floats, future: Floats) -> dict[str, Floats]:
         per_year = np.expm1(past_growth(past, calendar) / step_in_years(panel.grid))
-        planned = Baseline.of(past, panel.grid, horizon).rate_to(future)
+        planned = PlanBaseline.of(past, panel.grid, horizon).rate_to(future)
         return {f"past_{name}_percent": 100 * per_year, f"{name}_percent": 100 * planned}
 
     parts = []

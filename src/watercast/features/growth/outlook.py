@@ -41,14 +41,14 @@ _REPEAT_PERIODS = 6  # in which repeated figures are counted
 _RULED_OUT = -40  # the lowest log likelihood: smaller numbers change nothing, and are slow to multiply
 
 
-class Outlook(NamedTuple):
+class GrowthOutlook(NamedTuple):
     """Both arrays are (series, slots), on the scale of the values that were given."""
 
     values: Floats  # as given, and then the median to expect
     std: Floats  # of the error to expect; 0 up to a series' last value
 
 
-def outlook(values: Floats, length: int, season: int, period_years: int = 1) -> Outlook:
+def outlook(values: Floats, length: int, season: int, period_years: int = 1) -> GrowthOutlook:
     """Continue each series from its last value to `length` slots, of which `season` make a period.
 
     `values`, (series, slots), are on a scale where growth adds, with no season and no inner gaps.
@@ -57,7 +57,7 @@ def outlook(values: Floats, length: int, season: int, period_years: int = 1) -> 
     last = last_true(np.isfinite(values))[:, -1:]
     is_ahead = (np.arange(length) > last) & (last >= 0)
     if not is_ahead.any():
-        return Outlook(values, 0 * values)
+        return GrowthOutlook(values, 0 * values)
 
     # Work in means over a year. The last of them stands for the middle of its year.
     yearly = values if season == 1 else _mean_of_whole_year(values, season)
@@ -68,7 +68,7 @@ def outlook(values: Floats, length: int, season: int, period_years: int = 1) -> 
 
     within_year = fillna(mean((values - centred_mean(values, season)) ** 2), 0.0)[:, None]
     std = np.sqrt(_at(std, periods_ahead) ** 2 + within_year)
-    return Outlook(np.where(is_ahead, start + _at(change, periods_ahead), values), std * is_ahead)
+    return GrowthOutlook(np.where(is_ahead, start + _at(change, periods_ahead), values), std * is_ahead)
 
 
 def _mean_of_whole_year(values: Floats, season: int) -> Floats:

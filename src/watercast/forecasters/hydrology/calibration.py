@@ -9,6 +9,7 @@ Arrays of scores are (parameters, runs).
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ _PRIORS = {
     "band_spread": _Prior(2.7, 0.6),
     "melt_factor": _Prior(3.0, 0.5),
     "flow_per_depth": _Prior(0.8, 1.5),
-    "flow_power": _Prior(0.95, 0.25, highest=1),
+    "flow_power": _Prior(1.0, 0.3, highest=1),  # but see `_Target.priors`
     "steady_flow": _Prior(0, 0.4, positive=False),
 }
 # Kinds of catchment, as scores. The search starts from the one that fits best.
@@ -54,17 +55,14 @@ _KINDS: tuple[dict[str, float], ...] = (
     {"soil_capacity": 1.2, "routing_capacity": 1.2},  # fed by groundwater
     {"routing_capacity": -1, "time_base": 1.2},  # large
     {"routing_capacity": -1, "evaporation": 2},  # arid
-    {"time_base": -2, "paved_share": 1.2, "flow_power": -1.5, "steady_flow": 1.5},  # a sewer
-    {
-        "time_base": -2,
-        "paved_share": 2,
-        "evaporation": 1,
-        "steady_flow": 2,
-    },  # one that takes in little soil water
+    {"time_base": -2, "paved_share": 1.2, "steady_flow": 1.5},  # a sewer
+    {"time_base": -2, "paved_share": 2, "evaporation": 1, "steady_flow": 2},  # a tight one
 )
 # The steps that each iteration tries, as (damping, length). Reweighting shortens steps, so some are
 # stretched.
 _STEPS = ((0, 2.5), (0, 1), (0, 0.4), (10, 2), (10, 1), (100, 1.5), (1000, 1), (10_000, 1))
+_STEADY_QUANTILE = 0.05
+_BEND_IF_STEADY = 0.7  # times the steady share, is taken off the flow's likely power
 _LONGEST_STEP = 1.5  # in any score
 _NUDGE = 0.01  # of a score, for the slopes
 
@@ -75,14 +73,7 @@ def calibrate(weather: Weather, flow: Floats, settings: SearchSettings) -> Catch
     None if it explains too little: no more than its many parameters could by chance.
     """
     target = _Target(weather, flow, float(weather.temperature.mean()), settings)
-    scores, cost = target.best_of(target.starting_scores())
-    for _ in range(settings.most_iterations):
-        better_scores, lower_cost = target.best_of(target.steps_from(scores))
-        gain = cost - lower_cost
-        if gain > 0:
-            scores, cost = better_scores, lower_cost
-        if gain < settings.tolerance * target.samples:
-            break
+    scores = target.search()
 
     steady = np.full((len(flow), 1), mean(flow))
     unexplained = np.abs(target.errors(scores[:, None])).mean() / np.abs(target.errors_of(steady)).mean()
@@ -105,10 +96,20 @@ class _Target:
         """The number of independent errors."""
         return np.isfinite(self.flow).sum() / self.weather.steps_a_day / self.settings.days_a_sample
 
+    @cached_property
+    def priors(self) -> dict[str, _Prior]:
+        """The more of a flow is steady, the likelier it is a sewer's, which bends in a large storm.
+
+        A short record has seen no storm large enough to show that.
+        """
+        steady_share = np.nanquantile(self.flow, _STEADY_QUANTILE) / mean(self.flow)
+        power = 1 - _BEND_IF_STEADY * min(float(steady_share), 1)
+        return _PRIORS | {"flow_power": _PRIORS["flow_power"]._replace(centre=power)}
+
     def catchment(self, scores: Floats) -> Catchment:
         """The parameters that `scores` stand for."""
         values = {}
-        for (name, prior), score in zip(_PRIORS.items(), scores, strict=True):
+        for (name, prior), score in zip(self.priors.items(), scores, strict=True):
             distance = prior.spread * score
             value = prior.centre * np.exp(distance) if prior.positive else prior.centre + distance
             values[name] = np.minimum(value, prior.highest)
@@ -137,6 +138,18 @@ class _Target:
         mean_errors = np.abs(self.errors(scores)).mean(axis=0, dtype=float) + 1e-12
         costs = self.samples * np.log(mean_errors) + (scores**2).sum(axis=0) / 2
         return scores[:, costs.argmin()], costs.min()
+
+    def search(self) -> Floats:
+        """The scores at which the cost stops falling, from the best of the starting ones."""
+        scores, cost = self.best_of(self.starting_scores())
+        for _ in range(self.settings.most_iterations):
+            better_scores, lower_cost = self.best_of(self.steps_from(scores))
+            gain = cost - lower_cost
+            if gain > 0:
+                scores, cost = better_scores, lower_cost
+            if gain < self.settings.tolerance * self.samples:
+                break
+        return scores
 
     def starting_scores(self) -> Floats:
         """Each of the `_KINDS`, with the area that gives the right mean flow."""

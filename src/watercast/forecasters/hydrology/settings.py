@@ -39,7 +39,7 @@ class UpdatingSettings(Fitted):
     most_simulated: int = 250_000  # steps ahead, over all the origins of one series
     fewest_origins: int = 30
     flow_weighting: float = 0.7  # an example counts by this power of its flow
-    penalty: float = 0.3
+    penalty: float = 1.2
     error_floor: float = 0.2  # of the mean absolute error: a smaller error gains no more weight
     passes: int = 4  # of reweighting
 

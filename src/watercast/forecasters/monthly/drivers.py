@@ -17,7 +17,7 @@ _LEAST_VARIANCE = 1e-18  # so that an exact fit has a likelihood
 _EXPLAINED_CORRELATION = 0.7  # of a series' jumps with a driver's changes, which then explain half of them
 
 
-class Regression(NamedTuple):
+class DriverRegression(NamedTuple):
     """Many regressions at once, along the leading axes."""
 
     effects: Floats  # (..., columns)
@@ -75,7 +75,7 @@ def follows_a_driver(jumps: Floats, history: History) -> Bools:
     return correlations.max(axis=1, keepdims=True, initial=0) > _EXPLAINED_CORRELATION
 
 
-def bayesian_regression(columns: Floats, outcome: Floats, counted: Bools) -> Regression:
+def bayesian_regression(columns: Floats, outcome: Floats, counted: Bools) -> DriverRegression:
     """Regress `outcome`, (..., slots), on `columns`, (..., columns, slots), in the slots that are `counted`.
 
     An effect's prior has the variance of the noise. An effect that proves larger than that is fitted again
@@ -95,4 +95,4 @@ def bayesian_regression(columns: Floats, outcome: Floats, counted: Bools) -> Reg
 
     variance = mean_square + (effects**2 / prior_variances).sum(axis=-1) / count
     cost_of_effects = np.linalg.slogdet(precision).logabsdet + np.log(prior_variances).sum(axis=-1)
-    return Regression(effects, residuals, variance, -(count * np.log(variance) + cost_of_effects) / 2)
+    return DriverRegression(effects, residuals, variance, -(count * np.log(variance) + cost_of_effects) / 2)

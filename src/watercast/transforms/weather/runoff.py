@@ -6,7 +6,7 @@ and varies over the year. It then passes through parallel reservoirs:
     runoff = bend(sum over routes and kinds of (weight * routed effective rain))
 
 The bend is that of a sewer which surcharges or spills, and carries ever less of each further drop. It levels
-off only if the record shows a ceiling. Otherwise it is a straight line or a root, whichever fits better, so
+off only if the record shows a ceiling. Otherwise it is a straight line or a root, as the record shows, so
 a storm beyond the record gives a peak beyond it.
 
 The weights are fitted to the change in flow from a week before, which holds no daily or weekly pattern.
@@ -88,9 +88,13 @@ class Runoff(Fitted):
             weights = _fit_weights(routed, change, recency, bend, settings)
             now, before = bend(np.tensordot(weights, routed, 1))
             fits.append((np.abs(change - now + before), (now + before) / 2, weights, bend))
-        errors, runoff, weights, bend = min(fits, key=lambda fit: fit[0] @ recency)
-
+        # A few storms seldom show a bend, so a straighter line must fit better by more than chance would.
         wet_days = len(np.unique(slots[rain[slots] > 1] // calendar.day))
+        doubt = settings.doubt_of_power / np.sqrt(wet_days + 1)
+        errors, runoff, weights, bend = min(
+            fits, key=lambda fit: fit[0] @ recency * (1 + doubt * (fit[3].power or 0))
+        )
+
         by_chance = settings.chance_explained / (wet_days + 1)  # a few wet days can explain much by chance
         if errors.mean() > (settings.most_unexplained - by_chance) * np.abs(change).mean():
             return None
