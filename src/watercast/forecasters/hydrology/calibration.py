@@ -45,7 +45,7 @@ _PRIORS = {
     "band_spread": _Prior(2.7, 0.6),
     "melt_factor": _Prior(3.0, 0.5),
     "flow_per_depth": _Prior(0.8, 1.5),
-    "flow_power": _Prior(1.0, 0.3, highest=1),  # but see `_Target.priors`
+    "flow_power": _Prior(0.97, 0.3, highest=1),  # but see `_Target.priors`
     "steady_flow": _Prior(0, 0.4, positive=False),
 }
 # Kinds of catchment, as scores. The search starts from the one that fits best.
@@ -61,6 +61,7 @@ _KINDS: tuple[dict[str, float], ...] = (
 # The steps that each iteration tries, as (damping, length). Reweighting shortens steps, so some are
 # stretched.
 _STEPS = ((0, 2.5), (0, 1), (0, 0.4), (10, 2), (10, 1), (100, 1.5), (1000, 1), (10_000, 1))
+_OFTEN_DRY, _SEARCHES_IF_DRY = 0.1, 4  # the share of steps without flow, and the kinds to start from then
 _STEADY_QUANTILE = 0.05
 _BEND_IF_STEADY = 0.7  # times the steady share, is taken off the flow's likely power
 _LONGEST_STEP = 1.5  # in any score
@@ -73,7 +74,11 @@ def calibrate(weather: Weather, flow: Floats, settings: SearchSettings) -> Catch
     None if it explains too little: no more than its many parameters could by chance.
     """
     target = _Target(weather, flow, float(weather.temperature.mean()), settings)
-    scores = target.search()
+    # While a simulated river is dry its error has no slope, which gives the cost several valleys.
+    searches = _SEARCHES_IF_DRY if (flow == 0).mean() > _OFTEN_DRY else 1
+    starts = target.starting_scores()
+    best_starts = starts[:, np.argsort(target.costs(starts))[:searches]]
+    scores, _ = target.best_of(np.column_stack([target.search(start) for start in best_starts.T]))
 
     steady = np.full((len(flow), 1), mean(flow))
     unexplained = np.abs(target.errors(scores[:, None])).mean() / np.abs(target.errors_of(steady)).mean()
@@ -103,7 +108,7 @@ class _Target:
         A short record has seen no storm large enough to show that.
         """
         steady_share = np.nanquantile(self.flow, _STEADY_QUANTILE) / mean(self.flow)
-        power = 1 - _BEND_IF_STEADY * min(float(steady_share), 1)
+        power = _PRIORS["flow_power"].centre - _BEND_IF_STEADY * min(float(steady_share), 1)
         return _PRIORS | {"flow_power": _PRIORS["flow_power"]._replace(centre=power)}
 
     def catchment(self, scores: Floats) -> Catchment:
@@ -133,15 +138,19 @@ class _Target:
         earlier = np.where(np.isnan(read[:-lag]), 0, errors[:-lag])
         return (errors[lag:] - settings.lasting_share * earlier)[np.isfinite(self.flow[lag:])]
 
-    def best_of(self, scores: Floats) -> tuple[Floats, float]:
-        """The run of least cost, and that cost: the negative log posterior, for Laplace errors."""
+    def costs(self, scores: Floats) -> Floats:
+        """(runs,): the negative log posterior, for Laplace errors."""
         mean_errors = np.abs(self.errors(scores)).mean(axis=0, dtype=float) + 1e-12
-        costs = self.samples * np.log(mean_errors) + (scores**2).sum(axis=0) / 2
+        return self.samples * np.log(mean_errors) + (scores**2).sum(axis=0) / 2
+
+    def best_of(self, scores: Floats) -> tuple[Floats, float]:
+        """The run of least cost, and that cost."""
+        costs = self.costs(scores)
         return scores[:, costs.argmin()], costs.min()
 
-    def search(self) -> Floats:
-        """The scores at which the cost stops falling, from the best of the starting ones."""
-        scores, cost = self.best_of(self.starting_scores())
+    def search(self, scores: Floats) -> Floats:
+        """The scores at which the cost stops falling, from these, (parameters,)."""
+        cost = np.inf
         for _ in range(self.settings.most_iterations):
             better_scores, lower_cost = self.best_of(self.steps_from(scores))
             gain = cost - lower_cost

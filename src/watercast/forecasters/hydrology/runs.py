@@ -37,7 +37,7 @@ class WaterBalance(Fitted):
         station, scale = WeatherStation.of(history, series), FlowScale.of(history, series)
         most_slots = min(settings.most_days * history.calendar.day, settings.most_steps)
         usable = np.flatnonzero(station.usable(history))
-        if len(usable) < settings.fewest_days * history.calendar.day:
+        if min(len(usable), most_slots) < settings.fewest_days * history.calendar.day:
             return None
         slots = np.arange(max(usable[0], usable[-1] + 1 - most_slots), usable[-1] + 1)
         weather = station.weather(history, 0).at(slots[:, None])
