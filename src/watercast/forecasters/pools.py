@@ -68,7 +68,16 @@ PRESETS: dict[str, Pools] = {
         cadence: {name: prior for name, prior in pool.items() if name not in _SLOW}
         for cadence, pool in POOLS.items()
     }
-    | {"sub-daily": {"naive": 0.005, "profile": 0.005, "ar": 0.12, "linear": 0.34, "similar-days": 0.53}},
+    | {
+        "sub-daily": {
+            "naive": 0.005,
+            "profile": 0.005,
+            "ar": 0.12,
+            "linear": 0.34,
+            "similar-days": 0.53,
+            "gr4j": 0.6,
+        }
+    },
     "default": POOLS,
     "best": POOLS
     | {

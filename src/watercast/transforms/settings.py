@@ -18,10 +18,10 @@ class RunoffSettings(Fitted):
     wetness_hours: tuple[float, ...] = (24, 240)  # for which rain keeps the ground wet
     half_wet: float = 3  # the recent rain at which the ground counts as half saturated
     heavy_quantile: float = 0.8  # of the rain in wet steps; what falls beyond it may overflow
-    powers: tuple[float, ...] = (1, 0.5, 0.25)  # with which runoff may grow in a flood
-    # Over the root of the wet days, the share by which a power of 1 must err less than one near 0.
-    doubt_of_power: float = 1
-    knee_share: float = 0.25  # of the range of the flow, beyond which it grows with that power
+    flood_slopes: tuple[float, ...] = (1, 0.5, 0.2)  # that runoff may keep in a flood, against 1 in a shower
+    # Over the root of the wet days, the share by which a slope of 1 must err less than one near 0.
+    doubt_of_slope: float = 1
+    knee_share: float = 0.8  # of the range of the flow, about which the slope falls
     ceiling_margin: float = 1.1  # times the way up to a ceiling, where the runoff levels off
 
     years: int = 4  # that are learned from, with a half-life of one

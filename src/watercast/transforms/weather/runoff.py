@@ -6,7 +6,7 @@ and varies over the year. It then passes through parallel reservoirs:
     runoff = bend(sum over routes and kinds of (weight * routed effective rain))
 
 The bend is that of a sewer which surcharges or spills, and carries ever less of each further drop. It levels
-off only if the record shows a ceiling. Otherwise it is a straight line or a root, as the record shows, so
+off only if the record shows a ceiling. Otherwise it keeps some or all of its slope, as the record shows, so
 a storm beyond the record gives a peak beyond it.
 
 The weights are fitted to the change in flow from a week before, which holds no daily or weekly pattern.
@@ -35,18 +35,14 @@ class Bend(Fitted):
     """From routed rain to runoff. The two are equal while they are small beside the `knee`."""
 
     knee: float  # in the series' unit
-    power: float | None  # of routed rain beyond the knee; None to level off at the knee instead
+    flood_slope: float  # the share of further routed rain that is still carried far beyond the knee
 
     def __call__(self, routed: Floats) -> Floats:
-        if self.power is None:
-            return self.knee * np.tanh(routed / self.knee)
-        return self.knee * ((1 + routed / self.knee) ** self.power - 1) / self.power
+        return self.flood_slope * routed + (1 - self.flood_slope) * self.knee * np.tanh(routed / self.knee)
 
     def slope(self, routed: Floats) -> Floats:
         """The runoff that one more unit of routed rain adds."""
-        if self.power is None:
-            return 1 - np.tanh(routed / self.knee) ** 2
-        return (1 + routed / self.knee) ** (self.power - 1)
+        return 1 - (1 - self.flood_slope) * np.tanh(routed / self.knee) ** 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +86,9 @@ class Runoff(Fitted):
             fits.append((np.abs(change - now + before), (now + before) / 2, weights, bend))
         # A few storms seldom show a bend, so a straighter line must fit better by more than chance would.
         wet_days = len(np.unique(slots[rain[slots] > 1] // calendar.day))
-        doubt = settings.doubt_of_power / np.sqrt(wet_days + 1)
+        doubt = settings.doubt_of_slope / np.sqrt(wet_days + 1)
         errors, runoff, weights, bend = min(
-            fits, key=lambda fit: fit[0] @ recency * (1 + doubt * (fit[3].power or 0))
+            fits, key=lambda fit: fit[0] @ recency * (1 + doubt * fit[3].flood_slope)
         )
 
         by_chance = settings.chance_explained / (wet_days + 1)  # a few wet days can explain much by chance
@@ -155,12 +151,12 @@ def _routed(flow: Floats, reservoir_hours: tuple[float, ...], calendar: Calendar
 
 
 def _possible_bends(flow: Floats, calendar: Calendar, settings: RunoffSettings) -> list[Bend]:
-    """One that levels off at the series' ceiling, if it shows one; else one for each of the powers."""
+    """One that levels off at the series' ceiling, if it shows one; else one for each of the flood slopes."""
     base_flow, peak = np.nanquantile(flow, [_BASE_FLOW_QUANTILE, 1]).tolist()
     ceiling = ceilings(flow[None], calendar).item()
     if base_flow < ceiling < np.inf:  # it must be reached, and not only approached
-        return [Bend((ceiling - base_flow) * settings.ceiling_margin, None)]
-    return [Bend((peak - base_flow) * settings.knee_share, power) for power in settings.powers]
+        return [Bend((ceiling - base_flow) * settings.ceiling_margin, 0.0)]
+    return [Bend((peak - base_flow) * settings.knee_share, slope) for slope in settings.flood_slopes]
 
 
 def _fit_weights(
