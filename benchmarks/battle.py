@@ -12,7 +12,7 @@ from tasks import PEERS, parser, prepare, show
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--repeats", type=int, default=3, help="`best` has no speed target, and runs once")
+    arguments.add_argument("--repeats", type=int, default=3, help="`best` is slow, and runs once")
     arguments.add_argument("--parts", default="backtest,forecast,start-up")
     given = arguments.parse_args()
 

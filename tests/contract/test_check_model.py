@@ -159,6 +159,7 @@ def test_when_a_model_breaks_a_rule_then_the_error_names_it(model, message):
         (last_season, "(?s)a history of 1 at a step of 1 hour.*Needs"),
     ],
 )
+@pytest.mark.slow
 def test_when_a_model_is_sound_but_poor_then_only_the_strict_checks_fail(model, message):
     watercast.check_model(model)
     with pytest.raises(watercast.ModelCheckError, match=message):

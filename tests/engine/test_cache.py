@@ -87,6 +87,7 @@ def test_when_the_next_day_comes_then_only_its_forecast_is_made_and_it_equals_a_
 
 
 @pytest.mark.parametrize("slot", [100, 7 * WEEK - 1, 8 * WEEK + 3, ORIGIN - 1])
+@pytest.mark.slow
 def test_when_a_reading_or_the_weather_is_corrected_then_nothing_stale_is_used(stored, slot):
     values, rain = VALUES.copy(), RAIN.copy()
     values[0, slot] *= 1.05

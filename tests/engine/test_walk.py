@@ -81,6 +81,7 @@ def test_when_everything_after_the_origin_is_overwritten_then_the_pipeline_issue
 
 
 @pytest.mark.parametrize(("freq", "length"), [("D", 500), ("W-WED", 200), ("MS", 100), ("YS", 15)])
+@pytest.mark.slow
 def test_when_steps_are_coarse_then_forecast_and_backtest_agree_too(freq, length):
     times = pd.date_range("1990-01-01", periods=length, freq=freq)
     frame = pd.DataFrame({"time": times, "a": 50 + np.random.default_rng(0).normal(size=length).cumsum()})
