@@ -55,7 +55,9 @@ def _with_model_quantiles(
     # Where zero is the usual outcome, the past outcomes give the chance of any flow, which a spread cannot.
     say = np.minimum(total, _MOST_SAY) * (distribution.median != 0)
     widest = _WIDEST_MONTHLY_SPREAD if calendar.step.cadence == "monthly" else _WIDEST_SPREAD
-    limit = safe_divide(widest * _MOST_SAY * np.abs(of_models), say * (of_models[-1] > 0), np.inf)
+    # The less say the models have, the looser is the limit. With none, or with no spread, there is no limit.
+    models_have_spread = of_models[-1] > 0
+    limit = safe_divide(widest * _MOST_SAY * np.abs(of_models), say * models_have_spread, np.inf)
     of_errors = np.clip(of_errors, -limit, limit)
     blended = (1 - say) * of_errors + say * fillna(of_models, 0.0)
     quantiles = distribution.median + np.where(distribution.has_spread, blended, of_models)

@@ -33,7 +33,7 @@ FitOutcome = Predictor | ModelFailure | str
 """What fitting an expert gave: a predictor, an error, or the reason why the data does not suit it."""
 
 NOT_NEEDED = "not needed"  # in place of a reason; see `engine.unused`
-_DAYS_TO_GIVE_WAY = 365
+_DAYS_TO_GIVE_WAY = 365  # of readings, which show the water balance every season; before that, all models run
 _LARGEST_FORECAST = 1e100  # anything larger counts as not finite, since errors are squared later
 
 
@@ -233,10 +233,11 @@ def _predict_whole_series(predictor: Predictor, view: History) -> tuple[Floats, 
         offsets = None if offsets is None else (offsets * view.yearly.factors).astype(np.float32)
     if view.response:
         forecast = forecast + view.response.flow[:, view.origin :]
+    if view.response and offsets is not None:
         # The model's spread is that of recent weeks' weather, which the coming weather may not be like.
         recent = view.response.storminess[:, : view.origin][:, -view.calendar.memory :]
         stormier = _storminess(view) / np.median(recent, axis=1, keepdims=True)
-        offsets = None if offsets is None else (offsets * stormier).astype(np.float32)
+        offsets = (offsets * stormier).astype(np.float32)
     return forecast, offsets
 
 

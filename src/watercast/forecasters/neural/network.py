@@ -16,10 +16,10 @@ from watercast.cleaning import History
 from watercast.core.arrays import Floats
 from watercast.features.design import next_design, past_examples
 from watercast.forecasters.base import Fitted, Needs
+from watercast.forecasters.neural.adamw import AdamW
 from watercast.forecasters.regression.encoding import Encoder
 from watercast.forecasters.tuning import PerceptronSettings
 
-_MEAN_RATE, _SQUARE_RATE = 0.1, 0.01  # of Adam's moving averages of the gradient: 1 - beta
 _MASK_OFFSETS = 61  # drawing a dropout mask would cost as much as an update, so batches slide over one
 
 
@@ -44,27 +44,21 @@ class Perceptron:
         return FittedPerceptron(encoder, members)
 
     def _train(self, inputs: Floats, outcome: Floats, updates: int, seed: int) -> list[Floats]:
-        """AdamW (Loshchilov and Hutter 2019), with a rate that warms up and then falls to zero."""
+        """Descend the Huber loss on random batches, each with some inputs dropped."""
         tuning, random = self.tuning, np.random.default_rng(seed)
         layers: list[Floats] = [
             (random.normal(size=(entering + 1, leaving)) / np.sqrt(entering)).astype(np.float32)
             for entering, leaving in pairwise([inputs.shape[1], *self.hidden, 1])
         ]
         layers[-1] *= 0.1 if updates else 0  # start near the base forecast or, without training, at it
-        moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
+        optimiser = AdamW(layers, updates, tuning.learning_rate, tuning.weight_decay, tuning.warm_up)
         kept = random.random((tuning.batch + _MASK_OFFSETS, inputs.shape[1])) > tuning.dropout
         masks = (kept / (1 - tuning.dropout)).astype(np.float32)
 
         for update in range(1, updates + 1):
             batch = random.integers(len(inputs), size=tuning.batch)
             mask = masks[update % _MASK_OFFSETS :][: tuning.batch]
-            rate = tuning.learning_rate * min(update / tuning.warm_up, 1) * (1 - update / updates)
-            slopes = gradients(layers, inputs[batch] * mask, outcome[batch], tuning.huber_threshold)
-            for layer, slope, (mean_slope, mean_square) in zip(layers, slopes, moments, strict=True):
-                mean_slope += _MEAN_RATE * (slope - mean_slope)
-                mean_square += _SQUARE_RATE * (slope**2 - mean_square)
-                unbiased_square = mean_square / (1 - (1 - _SQUARE_RATE) ** update)
-                layer -= rate * (mean_slope / (np.sqrt(unbiased_square) + 1e-8) + tuning.weight_decay * layer)
+            optimiser.update(gradients(layers, inputs[batch] * mask, outcome[batch], tuning.huber_threshold))
         return layers
 
 

@@ -13,6 +13,7 @@ The weights are fitted to the change in flow from a week before, which holds no 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,6 +44,15 @@ class Bend(Fitted):
     def slope(self, routed: Floats) -> Floats:
         """The runoff that one more unit of routed rain adds."""
         return 1 - (1 - self.flood_slope) * np.tanh(routed / self.knee) ** 2
+
+
+class _BendFit(NamedTuple):
+    """The best weights under one bend, and how they do on the examples."""
+
+    bend: Bend
+    weights: Floats
+    errors: Floats  # (examples,): absolute, in the change from a week before
+    runoff: Floats  # (examples,): the mean of that at the example and a week before
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +93,12 @@ class Runoff(Fitted):
         for bend in _possible_bends(flow, calendar, settings):
             weights = _fit_weights(routed, change, recency, bend, settings)
             now, before = bend(np.tensordot(weights, routed, 1))
-            fits.append((np.abs(change - now + before), (now + before) / 2, weights, bend))
+            fits.append(_BendFit(bend, weights, np.abs(change - now + before), (now + before) / 2))
         # A few storms seldom show a bend, so a straighter line must fit better by more than chance would.
         wet_days = len(np.unique(slots[rain[slots] > 1] // calendar.day))
         doubt = settings.doubt_of_slope / np.sqrt(wet_days + 1)
-        errors, runoff, weights, bend = min(
-            fits, key=lambda fit: fit[0] @ recency * (1 + doubt * fit[3].flood_slope)
+        bend, weights, errors, runoff = min(
+            fits, key=lambda fit: fit.errors @ recency * (1 + doubt * fit.bend.flood_slope)
         )
 
         by_chance = settings.chance_explained / (wet_days + 1)  # a few wet days can explain much by chance
